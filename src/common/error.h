@@ -1,0 +1,30 @@
+/* How the library reports a failure. */
+#ifndef TENRED_COMMON_ERROR_H
+#define TENRED_COMMON_ERROR_H
+
+#include "tenred/tenred.h"
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, format_at + 1)))
+#else
+#define PRINTF_LIKE(format_at)
+#endif
+
+/* Sets the message of tenred_last_error(). */
+void set_error(const char *format, ...) PRINTF_LIKE(1);
+
+/* A macro, so that static analysis sees which status comes back. */
+#define FAIL(status, ...) (set_error(__VA_ARGS__), (status))
+
+/* Returns early with the status of a call that failed. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        tenred_status tried_ = (call);                                                             \
+        if (tried_ != TENRED_OK)                                                                   \
+            return tried_;                                                                         \
+    } while (0)
+
+/* Refuses a parameter struct that uses fields of a later version, or was not zeroed. */
+tenred_status check_reserved(const char *struct_name, const uint64_t *reserved, size_t size);
+
+#endif

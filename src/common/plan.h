@@ -1,0 +1,73 @@
+/* A plan is data: which programs run, on how many work-groups, with which arguments.
+ *
+ * Every program has one kernel, KERNEL_NAME, with these arguments:
+ *
+ *   0  geometry      by value: plan.geometry
+ *   1  phase         by value: launch.phase
+ *   2  bindings      by value: the first bindings_size() bytes of a `bindings`
+ *   3  table         a read-only buffer with plan.table; NULL if that is empty
+ *   4  counters      plan.counter_count 32-bit zeros, which the kernel leaves zero; or NULL
+ *   5  scratch       plan.scratch_size bytes that may hold anything; or NULL
+ *   6  source        NULL if it is empty
+ *   7… the buffers of problem.tensors, only if launch.variant.finishes
+ */
+#ifndef TENRED_COMMON_PLAN_H
+#define TENRED_COMMON_PLAN_H
+
+#include "common/geometry.h"
+#include "common/problem.h"
+
+#define KERNEL_NAME "reduce"
+#define MAX_LAUNCHES 64
+#define MAX_GENERAL_VARIANTS 8
+
+/* What changes from one execution to the next. Offsets are in bytes. */
+typedef struct bindings {
+    uint64_t scalars[TENRED_MAX_SCALARS]; /* from real_bits() */
+    int64_t scratch_offset;               /* any: the kernel aligns it */
+    int64_t src_offset;
+    int64_t tensor_offsets[MAX_TENSORS];
+} bindings;
+
+/* The structure of a program. With the problem's algorithms, types and options it fixes the text. */
+typedef struct variant {
+    int group_size;
+    bool finishes; /* holds the epilogue */
+} variant;
+
+typedef struct launch {
+    variant variant;
+    int64_t group_count;
+    phase phase;
+} launch;
+
+typedef struct plan {
+    tenred_plan_info info; /* no launches if there are no results */
+    geometry geometry;
+    launch *launches;
+    void *table;
+    size_t table_size;
+    size_t scratch_size;
+    size_t counter_count;
+} plan;
+
+/* A `general` plan uses only the programs of general_variants(). If a built kernel does not allow
+ * its group size or local memory, plan again for a device with a lower `max_group_size`.
+ * On failure there is nothing to release. */
+tenred_status plan_init(plan *result, const problem *job, const device_caps *device, bool general);
+void plan_release(plan *planned);
+
+/* The most scratch that the plan for any lower `max_group_size` needs. */
+size_t plan_scratch_bound(const problem *job, const device_caps *device, bool general);
+
+/* Lists the variants that serve every shape of such a problem, and returns their number. */
+int general_variants(const problem *job, const device_caps *device,
+                     variant variants[MAX_GENERAL_VARIANTS]);
+
+void plan_print(text *out, const plan *planned, const problem *job, const device_caps *device);
+
+size_t bindings_size(const problem *job);
+/* A number as the problem's kernels read it: the bits of a float or of a double. */
+uint64_t real_bits(const problem *job, double number);
+
+#endif
