@@ -1,38 +1,73 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(tenred VERSION 0.1.0 LANGUAGES C DESCRIPTION "Tensor reductions for any OpenCL device")
 
+option(TENRED_BUILD_COMMAND "Build the tenred command, which needs cJSON" ${PROJECT_IS_TOP_LEVEL})
+option(TENRED_BUILD_TESTS "Build the tests and examples, which need cmocka" OFF)
+option(TENRED_FUZZ "Build the fuzz targets with libFuzzer; needs clang" OFF)
+option(TENRED_INSTALL "Generate the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(TENRED_WERROR "Treat warnings as errors" OFF)
-option(TENRED_BUILD_TESTS "Build the tests and examples" OFF)
+set(TENRED_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT MSVC)
-  add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                      $<$<BOOL:${TENRED_WERROR}>:-Werror>)
-endif()
+include(GNUInstallDirs)
+include(cmake/compiler.cmake)
+include(cmake/functions.cmake)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
+find_path(TENRED_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(TENRED_UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+set(system_libraries OpenCL::OpenCL Threads::Threads $<$<BOOL:${UNIX}>:m>)
 
-# Makes HEADER, with the text of each further argument as a string, available to TARGET.
-function(tenred_embed target header)
-  set(output "${CMAKE_CURRENT_BINARY_DIR}/embedded/${header}")
-  add_custom_command(
-    OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${output}" "-DFILES=${ARGN}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    DEPENDS ${ARGN} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    VERBATIM)
-  target_sources(${target} PRIVATE "${output}")
-  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
-endfunction()
-
+# The library, compiled once. Tests of its internals link these objects.
 file(GLOB library_sources CONFIGURE_DEPENDS src/common/*.c src/gpu/ocl/*.c)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS src/gpu/kernels/*.cl)
-add_library(tenred STATIC ${library_sources})
-target_include_directories(tenred PUBLIC include PRIVATE src)
-target_link_libraries(tenred PUBLIC OpenCL::OpenCL Threads::Threads m)
-tenred_embed(tenred kernel_files.h ${kernel_sources} "${PROJECT_SOURCE_DIR}/src/common/geometry.h")
+add_library(tenred_objects OBJECT ${library_sources})
+set_target_properties(tenred_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_compile_definitions(tenred_objects PRIVATE TENRED_BUILDING_SHARED)
+target_include_directories(tenred_objects PUBLIC include src)
+target_include_directories(tenred_objects SYSTEM PUBLIC ${TENRED_XXHASH_INCLUDE_DIR} ${TENRED_UTHASH_INCLUDE_DIR})
+target_link_libraries(tenred_objects PUBLIC ${system_libraries})
+tenred_embed(tenred_objects kernel_files.h ${kernel_sources} "${PROJECT_SOURCE_DIR}/src/common/geometry.h")
+
+# Before 1.0, each minor version may change the binary interface.
+add_library(tenred SHARED $<TARGET_OBJECTS:tenred_objects>)
+set_target_properties(tenred PROPERTIES VERSION ${PROJECT_VERSION}
+                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+tenred_add_sealed_archive(tenred_static tenred_objects)
+set_target_properties(tenred_static PROPERTIES OUTPUT_NAME tenred$<$<BOOL:${MSVC}>:_static> EXPORT_NAME static)
+foreach(library tenred tenred_static)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PUBLIC OpenCL::OpenCL PRIVATE ${system_libraries})
+endforeach()
+add_library(tenred::tenred ALIAS tenred)
+add_library(tenred::static ALIAS tenred_static)
+
+# The command. All but its main() is a library, for tests and fuzz targets.
+if(TENRED_BUILD_COMMAND AND EXISTS "${PROJECT_SOURCE_DIR}/src/driver/main.c")
+  find_package(cJSON REQUIRED)
+  file(GLOB driver_sources CONFIGURE_DEPENDS src/driver/*.c)
+  list(FILTER driver_sources EXCLUDE REGEX "/main\\.c$")
+  add_library(tenred_driver STATIC ${driver_sources})
+  target_include_directories(tenred_driver PUBLIC src)
+  target_link_libraries(tenred_driver PUBLIC tenred_static cjson ${system_libraries})
+  tenred_embed_folder(tenred_driver driver_kernels.h src/driver)
+
+  add_executable(tenred_command src/driver/main.c)
+  set_target_properties(tenred_command PROPERTIES OUTPUT_NAME tenred)
+  target_link_libraries(tenred_command PRIVATE tenred_driver)
+endif()
+
+if(TENRED_BUILD_TESTS)
+  enable_testing()
+  foreach(folder tests examples)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endif()
+if(TENRED_BUILD_TESTS OR TENRED_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+if(TENRED_INSTALL)
+  include(cmake/install.cmake)
+endif()

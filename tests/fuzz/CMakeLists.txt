@@ -1,0 +1,22 @@
+# Each NAME.c here is a libFuzzer target, with its seeds and kept findings in corpus/NAME. Those
+# named driver_* reach into the command, the others into the library. Without TENRED_FUZZ, each
+# becomes a test that replays its corpus.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/replay\\.c$")
+foreach(source IN LISTS sources)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(fuzz_${name} "${source}")
+  if(name MATCHES "^driver_")
+    target_link_libraries(fuzz_${name} PRIVATE tenred_driver)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE tenred_objects)
+  endif()
+  if(TENRED_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    file(GLOB corpus CONFIGURE_DEPENDS corpus/${name}/*)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${corpus})
+    set_tests_properties(fuzz_${name} PROPERTIES LABELS host)
+  endif()
+endforeach()
