@@ -4,13 +4,15 @@
 
 #include "tenred/tenred.h"
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, format_at + 1)))
+#elif defined(__GNUC__)
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, format_at + 1)))
 #else
 #define PRINTF_LIKE(format_at)
 #endif
 
-/* Sets the message of tenred_last_error(). */
+/* Sets the message of tenred_last_error(), which may itself be an argument. */
 void set_error(const char *format, ...) PRINTF_LIKE(1);
 
 /* A macro, so that static analysis sees which status comes back. */
@@ -24,7 +26,17 @@ void set_error(const char *format, ...) PRINTF_LIKE(1);
             return tried_;                                                                         \
     } while (0)
 
-/* Refuses a parameter struct that uses fields of a later version, or was not zeroed. */
+/* Returns early if a pointer parameter is NULL. */
+#define REQUIRE(pointer)                                                                           \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return FAIL(TENRED_INVALID, "`%s` must not be NULL", #pointer);                        \
+    } while (0)
+
+#define OUT_OF_MEMORY(what) FAIL(TENRED_OUT_OF_MEMORY, "out of host memory for %s", what)
+
+/* Refuses a parameter struct that uses fields of a later version, or was not zeroed.
+ * `size` is in bytes. */
 tenred_status check_reserved(const char *struct_name, const uint64_t *reserved, size_t size);
 
 #endif
