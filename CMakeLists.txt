@@ -45,7 +45,7 @@ add_library(tenred::static ALIAS tenred_static)
 # The command. All but its main() is a library, for tests and fuzz targets.
 if(TENRED_BUILD_COMMAND AND EXISTS "${PROJECT_SOURCE_DIR}/src/driver/main.c")
   find_package(cJSON REQUIRED)
-  file(GLOB driver_sources CONFIGURE_DEPENDS src/driver/*.c)
+  file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS src/driver/*.c)
   list(FILTER driver_sources EXCLUDE REGEX "/main\\.c$")
   add_library(tenred_driver STATIC ${driver_sources})
   target_include_directories(tenred_driver PUBLIC src)

@@ -1,6 +1,6 @@
-#include "engine_flags.h"
+#include "driver/engine_flags.h"
 
-#include "failure.h"
+#include "driver/failure.h"
 
 #include <stdio.h>
 #include <stdlib.h>

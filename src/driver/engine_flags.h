@@ -2,7 +2,7 @@
 #ifndef TENRED_DRIVER_ENGINE_FLAGS_H
 #define TENRED_DRIVER_ENGINE_FLAGS_H
 
-#include "flags.h"
+#include "driver/flags.h"
 
 #include <limits.h>
 

@@ -1,4 +1,4 @@
-#include "failure.h"
+#include "driver/failure.h"
 
 #include <stdarg.h>
 #include <stdio.h>

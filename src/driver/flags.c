@@ -1,6 +1,6 @@
-#include "flags.h"
+#include "driver/flags.h"
 
-#include "failure.h"
+#include "driver/failure.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TENRED_DRIVER_FLAGS_H
 #define TENRED_DRIVER_FLAGS_H
 
-#include "words.h"
+#include "driver/words.h"
 
 typedef struct flag {
     const char *name;    /* without the dashes; NULL ends a table */

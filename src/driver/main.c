@@ -1,6 +1,6 @@
-#include "commands.h"
-#include "flags.h"
-#include "words.h"
+#include "driver/commands.h"
+#include "driver/flags.h"
+#include "driver/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The grammar of --attr-post-ops. */
-#include "failure.h"
-#include "request.h"
+#include "driver/failure.h"
+#include "driver/request.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -89,8 +89,8 @@ static bool parse_post_op(span text, post_op_request *op) {
         return false;
     *op = (post_op_request){
         .kind = index + 1,
-        .operand = {.tag = "abx"},
-        .condition = {.type = TENRED_S8, .mask = UINT64_MAX, .tag = "abx"},
+        .operand = {.tag = "any"},
+        .condition = {.type = TENRED_S8, .mask = UINT64_MAX, .tag = "any"},
     };
     switch (tenred_post_op_get_info(op->kind)->tensor_count) {
     case 0: return parse_parameters(fields + 1, count - 1, op);

@@ -1,6 +1,6 @@
-#include "problem.h"
+#include "driver/problem.h"
 
-#include "failure.h"
+#include "driver/failure.h"
 
 #include <errno.h>
 #include <stdio.h>

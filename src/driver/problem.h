@@ -2,7 +2,7 @@
 #ifndef TENRED_DRIVER_PROBLEM_H
 #define TENRED_DRIVER_PROBLEM_H
 
-#include "request.h"
+#include "driver/request.h"
 
 enum {
     MAX_NAME_LENGTH = 600,

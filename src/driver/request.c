@@ -1,6 +1,6 @@
-#include "request.h"
+#include "driver/request.h"
 
-#include "failure.h"
+#include "driver/failure.h"
 
 #include <string.h>
 

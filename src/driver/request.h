@@ -2,7 +2,7 @@
 #ifndef TENRED_DRIVER_REQUEST_H
 #define TENRED_DRIVER_REQUEST_H
 
-#include "flags.h"
+#include "driver/flags.h"
 
 #include <limits.h>
 

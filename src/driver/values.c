@@ -1,4 +1,4 @@
-#include "values.h"
+#include "driver/values.h"
 
 #include <float.h>
 #include <math.h>

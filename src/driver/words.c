@@ -1,6 +1,6 @@
-#include "words.h"
+#include "driver/words.h"
 
-#include "failure.h"
+#include "driver/failure.h"
 
 #include <ctype.h>
 #include <errno.h>
