@@ -30,9 +30,18 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+has_apt() {
+    command -v apt-get >/dev/null
+}
+
+apt_get() {
+    quietly as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -o DPkg::Lock::Timeout=300 -y --no-install-recommends "$@"
+}
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
-    if ! command -v apt-get >/dev/null; then
+    if ! has_apt; then
         say "This needs your system's equivalents of these Debian packages: $*"
         return
     fi
@@ -45,9 +54,8 @@ need_packages() {
     ((EUID == 0)) || command -v sudo >/dev/null ||
         die "as root, run: apt-get install ${missing[*]}"
     say "Installing with apt-get: ${missing[*]}"
-    quietly as_root apt-get update
-    quietly as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
+    apt_get update
+    apt_get install "${missing[@]}"
 }
 
 need_build_tools() {
@@ -58,6 +66,18 @@ need_build_tools() {
 need_test_tools() {
     need_build_tools
     need_packages libcmocka-dev
+}
+
+# Its sanitizers link statically. GCC's load the system's libstdc++, which hides newer runtimes.
+need_clang() {
+    need_test_tools
+    need_packages clang libclang-rt-dev
+}
+
+# Installs PoCL if the command that was built finds no device.
+need_device() {
+    build/tenred devices >/dev/null 2>&1 || need_packages pocl-opencl-icd
+    quietly build/tenred devices
 }
 
 # Sets `venv` to a virtual environment that holds what the requirements file lists.
@@ -74,7 +94,7 @@ need_venv() {
 
 # configure FOLDER [CMAKE OPTION...]
 configure() {
-    quietly cmake -S "$root" -B "$@"
+    quietly cmake -S "$root" -DTENRED_WERROR="${TENRED_WERROR:-OFF}" -B "$@"
 }
 
 # build FOLDER [TARGET...]
@@ -82,4 +102,22 @@ build() {
     local folder=$1
     shift
     quietly cmake --build "$folder" --parallel "$jobs" --target "${@:-all}"
+}
+
+# Builds the command, the tests and the examples in build/.
+build_tests() {
+    need_test_tools
+    configure build -DTENRED_BUILD_TESTS=ON
+    build build
+}
+
+# run_ctest FOLDER [CTEST OPTION...]
+run_ctest() {
+    ctest --output-on-failure --no-tests=error --timeout 900 --parallel "$jobs" --test-dir "$@"
+}
+
+# Sets `scratch` to a folder outside the checkout, which goes when the script ends.
+need_scratch() {
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
 }
