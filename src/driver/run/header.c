@@ -1,0 +1,81 @@
+#include "driver/run/header.h"
+
+#include "driver/failure.h"
+#include "driver/run/npy.h"
+#include "driver/run/safetensors.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* What people have in place of a tensor file. */
+static const struct {
+    const char *signature, *advice;
+} other_formats[] = {
+    {"PK\3\4", "this is a zip archive, such as .npz or PyTorch's .pt; for .npz, pipe one array in "
+               "with `unzip -p FILE NAME.npy`"},
+    {"\x1f\x8b", "this is compressed with gzip; pipe it in with `zcat FILE`"},
+    {"version h", "this is a Git LFS pointer; `git lfs pull` fetches the file itself"},
+};
+
+static bool read_any_format(reader *in, const char *name, tensor_header *header) {
+    uint8_t signature[SIGNATURE_SIZE] = {0};
+    in->position = fread(signature, 1, sizeof signature, in->file);
+    if (ferror(in->file))
+        return fail("%s", strerror(errno));
+    if (in->position == 0)
+        return fail("the file is empty");
+    if (npy_matches(signature))
+        return name ? fail("--tensor is for .safetensors, and this is a .npy file")
+                    : npy_read_header(in, signature, header);
+    for (size_t i = 0; i < COUNT_OF(other_formats); i++)
+        if (memcmp(signature, other_formats[i].signature, strlen(other_formats[i].signature)) == 0)
+            return fail("%s", other_formats[i].advice);
+    if (safetensors_matches(signature))
+        return safetensors_read_header(in, signature, name, header);
+    return fail("this is neither a .npy nor a .safetensors file");
+}
+
+bool header_read(reader *in, const char *name, tensor_header *header) {
+    *header = (tensor_header){0};
+    return read_any_format(in, name, header) && reader_expect(in, header->offset + header->size) &&
+           reader_expect(in, header->file_size);
+}
+
+bool shape_append(tensor_shape *shape, int64_t extent) {
+    if (shape->rank == TENRED_MAX_DIMS)
+        return fail("the tensor's rank is above the limit of %d dimensions", TENRED_MAX_DIMS);
+    shape->dims[shape->rank++] = extent;
+    return true;
+}
+
+bool shape_size(const tensor_shape *shape, int element_size, uint64_t *size) {
+    int64_t product = element_size;
+    bool empty = false;
+    for (int i = 0; i < shape->rank; i++) {
+        if (shape->dims[i] == 0)
+            empty = true;
+        else if (__builtin_mul_overflow(product, shape->dims[i], &product))
+            return fail("the shape is too large: its size in bytes overflows 63 bits");
+    }
+    *size = empty ? 0 : product;
+    return true;
+}
+
+uint64_t little_endian(const uint8_t *bytes, int count) {
+    uint64_t value = 0;
+    memcpy(&value, bytes, count);
+    return value;
+}
+
+quoted quote(span text) {
+    quoted out = {""};
+    size_t length = 0, i = 0;
+    for (; i < text.length && length + sizeof "\\x00..." < sizeof out.text; i++) {
+        unsigned char byte = text.at[i];
+        bool plain = byte >= ' ' && byte <= '~';
+        length += snprintf(out.text + length, sizeof "\\x00", plain ? "%c" : "\\x%02x", byte);
+    }
+    if (i < text.length)
+        memcpy(out.text + length, "...", sizeof "...");
+    return out;
+}
