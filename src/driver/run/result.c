@@ -24,7 +24,7 @@ tenred_type result_default_type(tenred_alg alg, tenred_type source, bool has_f64
 }
 
 static void print_real(double x, bool is_f64) {
-    char text[32] = "nan";
+    char text[64] = "nan";
     for (int digits = is_f64 ? DBL_DIG : FLT_DIG; !isnan(x); digits++) {
         snprintf(text, sizeof text, "%.*g", digits, x);
         if (digits == DBL_DECIMAL_DIG || (is_f64 ? strtod(text, NULL) : strtof(text, NULL)) == x)
