@@ -94,7 +94,8 @@ static tensor_shape reduced_shape(const tenred_memory_desc *src, const run_optio
 /* `md` comes with the type that the post-op names. The file's shape broadcasts as in NumPy. */
 static bool describe_operand(input *operand, tenred_memory_desc *md) {
     tensor_shape *shape = &operand->header.shape;
-    if (operand->header.type != md->type)
+    bool bool_as_s8 = operand->header.type == TENRED_BOOL && md->type == TENRED_S8;
+    if (operand->header.type != md->type && !bool_as_s8)
         return fail("%s holds %s, and its post-op reads %s", operand->label,
                     tenred_type_get_info(operand->header.type)->name,
                     tenred_type_get_info(md->type)->name);
