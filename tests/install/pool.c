@@ -3,7 +3,11 @@
 #include <stdlib.h>
 #include <tenred/tenred.h>
 
-enum { CHANNELS = 16, SIDE = 7, PIXELS = SIDE * SIDE };
+enum {
+    CHANNELS = 16,
+    SIDE = 7,
+    PIXELS = SIDE * SIDE
+};
 
 /* The library has an internal function of this name, which must not collide with ours. */
 void set_error(tenred_status status);
@@ -25,7 +29,8 @@ int main(void) {
     tenred_reduction_desc desc = {
         .axes = {2, 3},
         .axis_count = 2,
-        .outputs = {{.alg = TENRED_MEAN, .dst = {.type = TENRED_F32, .rank = 2, .dims = {1, CHANNELS}}}},
+        .outputs = {{.alg = TENRED_MEAN,
+                     .dst = {.type = TENRED_F32, .rank = 2, .dims = {1, CHANNELS}}}},
     };
     const int64_t dims[] = {1, CHANNELS, SIDE, SIDE};
     set_error(tenred_memory_desc_init(&desc.src, TENRED_F32, 4, dims, "nChw16c"));

@@ -40,7 +40,9 @@ def assert_close(got, expected):
     np.testing.assert_allclose(got, np.asarray(expected), rtol=1e-5, strict=True)
 
 
-@pytest.mark.parametrize(("algs", "dtype"), in_fours(ANY_TYPE, "f4") + in_fours(ANY_TYPE | BITWISE, "i2"))
+@pytest.mark.parametrize(
+    ("algs", "dtype"), in_fours(ANY_TYPE, "f4") + in_fours(ANY_TYPE | BITWISE, "i2")
+)
 def test_algorithms_and_their_default_types(run, grid, algs, dtype):
     x = (grid - 3).astype(dtype)
     names = algs.split("+")

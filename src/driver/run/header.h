@@ -10,7 +10,9 @@
 #endif
 
 /* The bytes that tell the formats apart: .npy's magic and version, or a length and a brace. */
-enum { SIGNATURE_SIZE = 9 };
+enum {
+    SIGNATURE_SIZE = 9
+};
 
 typedef struct tensor_shape {
     int rank;

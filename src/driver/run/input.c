@@ -110,11 +110,11 @@ static bool read_copy(input *tensor) {
 
 static bool check_end(input *tensor) {
     uint64_t end = tensor->header.file_size;
-    return !end || (reader_skip_to(&tensor->in, end) &&
-                    (reader_at_end(&tensor->in) ||
-                     fail("the file is damaged: it goes on past the %" PRIu64
-                          " bytes that its header claims",
-                          end)));
+    return !end ||
+           (reader_skip_to(&tensor->in, end) &&
+            (reader_at_end(&tensor->in) || fail("the file is damaged: it goes on past the %" PRIu64
+                                                " bytes that its header claims",
+                                                end)));
 }
 
 bool input_load(input *tensor, tenred_engine *engine, tenred_stream *stream) {

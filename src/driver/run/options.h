@@ -6,7 +6,9 @@
 #include "driver/request.h"
 #include "driver/run/header.h"
 
-enum { MAX_OPERANDS = TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS * 2 };
+enum {
+    MAX_OPERANDS = TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS * 2
+};
 
 /* Its strings are those of the command line. */
 typedef struct run_options {

@@ -9,7 +9,12 @@
 
 typedef struct output {
     const char *path; /* as the user gave it; - is standard output */
-    enum { OUTPUT_NEW, OUTPUT_REPLACES, OUTPUT_STREAM, OUTPUT_STDOUT } kind;
+    enum {
+        OUTPUT_NEW,
+        OUTPUT_REPLACES,
+        OUTPUT_STREAM,
+        OUTPUT_STDOUT
+    } kind;
     char resolved[PATH_MAX]; /* absolute, and through any links */
     mode_t mode;
 } output;

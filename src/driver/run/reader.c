@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_SIZE = 1 << 16 };
+enum {
+    CHUNK_SIZE = 1 << 16
+};
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;

@@ -157,7 +157,9 @@ static bool load_inputs(job *j) {
 }
 
 static bool allocate_result(result *r, tenred_engine *engine, tenred_memory **memory) {
-    enum { ALIGNMENT = 4096 }; /* some drivers share only whole pages with the host */
+    enum {
+        ALIGNMENT = 4096
+    }; /* some drivers share only whole pages with the host */
     if (posix_memalign(&r->elements, ALIGNMENT, r->size ? r->size : 1) != 0)
         return fail("there is no memory for a result of %" PRIu64 " bytes", r->size);
     return succeeded(tenred_memory_wrap(memory, engine, r->elements, r->size, false));

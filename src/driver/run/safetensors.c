@@ -167,8 +167,8 @@ void safetensors_write_header(FILE *out, const char *name, tenred_type type,
     int used = snprintf(text, sizeof text, "{\"%.64s\":{\"dtype\":\"%s\",\"shape\":[", name,
                         type_names[type]);
     for (int i = 0; i < shape->rank; i++)
-        used += snprintf(text + used, sizeof text - used, "%s%" PRId64, i ? "," : "",
-                         shape->dims[i]);
+        used +=
+            snprintf(text + used, sizeof text - used, "%s%" PRId64, i ? "," : "", shape->dims[i]);
     used += snprintf(text + used, sizeof text - used, "],\"data_offsets\":[0,%" PRIu64 "]}}", size);
 
     uint64_t length = (used + DATA_ALIGNMENT - 1) / DATA_ALIGNMENT * DATA_ALIGNMENT;
