@@ -1,0 +1,139 @@
+#include "gpu/ocl/build.h"
+
+#include "common/plan.h"
+#include "gpu/ocl/binary_store.h"
+
+#include <stdlib.h>
+
+void builder_init(builder *tools, cl_context context, const ocl_device *device,
+                  tenred_binary_store store) {
+    *tools = (builder){.context = context, .device = device, .store = store};
+    text options = {tools->options, sizeof tools->options, 0};
+    /* Some drivers print their count of warnings on the host's terminal. */
+    text_append(&options, "-w");
+    if (device->caps.backend == TENRED_BACKEND_KHRONOS)
+        text_append(&options, device->version >= 30 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
+    if (device->is_intel_gpu && device->info.max_buffer_size > INTEL_SMALL_BUFFER_LIMIT)
+        text_append(&options, " -cl-intel-greater-than-4GB-buffer-required");
+}
+
+digest builder_key(const builder *tools, const char *source) {
+    digest key = tools->device->identity;
+    digest_add_string(&key, tools->options);
+    digest_add_string(&key, source);
+    return key;
+}
+
+void built_kernel_release(built_kernel *built) {
+    if (built->kernel)
+        clReleaseKernel(built->kernel);
+    if (built->program)
+        clReleaseProgram(built->program);
+    *built = (built_kernel){0};
+}
+
+static tenred_status report_log(cl_program program, const ocl_device *device) {
+    size_t size = 0;
+    char *log = NULL;
+    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) ==
+        CL_SUCCESS)
+        log = calloc(size + 1, 1);
+    if (log)
+        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    set_error("the program does not compile for %s:\n%s", device->info.name,
+              log && *log ? log : "(the driver gave no log)");
+    free(log);
+    return TENRED_BUILD_FAILED;
+}
+
+static tenred_status read_limits(built_kernel *built, const ocl_device *device) {
+    TRY_CL(clGetKernelWorkGroupInfo, built->kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+           sizeof built->local_memory, &built->local_memory, NULL);
+    TRY_CL(clGetKernelWorkGroupInfo, built->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+           sizeof built->group_limit, &built->group_limit, NULL);
+    /* NVIDIA's driver may answer 256 for any kernel, but its assembler fits the registers to the
+     * group size that a kernel requires. */
+    if (device->is_nvidia_gpu) {
+        size_t required[3];
+        TRY_CL(clGetKernelWorkGroupInfo, built->kernel, device->id,
+               CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
+        if (required[0] > built->group_limit)
+            built->group_limit = required[0];
+    }
+    return TENRED_OK;
+}
+
+static tenred_status finish_program(built_kernel *built, const builder *tools) {
+    const ocl_device *device = tools->device;
+    cl_int code = clBuildProgram(built->program, 1, &device->id, tools->options, NULL, NULL);
+    if (code == CL_BUILD_PROGRAM_FAILURE)
+        return report_log(built->program, device);
+    TRY(driver_status("clBuildProgram", code));
+    built->kernel = clCreateKernel(built->program, KERNEL_NAME, &code);
+    TRY(driver_status("clCreateKernel", code));
+    return read_limits(built, device);
+}
+
+static bool load(built_kernel *built, const builder *tools, digest key) {
+    size_t size;
+    binary_entry *entry = binary_store_load(&tools->store, key, &size);
+    if (!entry)
+        return false;
+    const unsigned char *binary = entry->binary;
+    cl_int code;
+    built->program = clCreateProgramWithBinary(tools->context, 1, &tools->device->id, &size,
+                                               &binary, NULL, &code);
+    built->was_loaded = code == CL_SUCCESS && finish_program(built, tools) == TENRED_OK;
+    free(entry);
+    if (!built->was_loaded)
+        built_kernel_release(built);
+    return built->was_loaded;
+}
+
+static tenred_status compile(built_kernel *built, const builder *tools, const char *source) {
+    cl_int code;
+    built->program = clCreateProgramWithSource(tools->context, 1, &source, NULL, &code);
+    TRY(driver_status("clCreateProgramWithSource", code));
+    return finish_program(built, tools);
+}
+
+/* A program has a place for a binary for each device of its context. Failure costs a rebuild. */
+static void save(cl_program program, const builder *tools, digest key) {
+    cl_device_id devices[MAX_CONTEXT_DEVICES];
+    size_t sizes[MAX_CONTEXT_DEVICES];
+    unsigned char *binaries[MAX_CONTEXT_DEVICES] = {0};
+    size_t devices_size;
+    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &devices_size) !=
+        CL_SUCCESS)
+        return;
+    size_t count = devices_size / sizeof(cl_device_id);
+    size_t place = 0;
+    while (place < count && devices[place] != tools->device->id)
+        place++;
+    if (place == count ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) !=
+            CL_SUCCESS ||
+        sizes[place] == 0 || sizes[place] > MAX_ENTRY_SIZE - sizeof(binary_entry))
+        return;
+    binary_entry *entry = calloc(sizeof *entry + sizes[place], 1);
+    if (!entry)
+        return;
+    binaries[place] = entry->binary;
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) ==
+        CL_SUCCESS)
+        binary_store_save(&tools->store, key, entry, sizes[place]);
+    free(entry);
+}
+
+tenred_status build_kernel(built_kernel *built, const builder *tools, const char *source,
+                           digest key) {
+    *built = (built_kernel){0};
+    if (load(built, tools, key))
+        return TENRED_OK;
+    tenred_status status = compile(built, tools, source);
+    if (status != TENRED_OK)
+        built_kernel_release(built);
+    else if (tools->store.store)
+        save(built->program, tools, key); /* only now: Mali compiles as the kernel is created */
+    return status;
+}
