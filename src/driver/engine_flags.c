@@ -95,3 +95,10 @@ bool engine_open(const engine_settings *settings, tenred_engine **engine) {
         params.cache_dir = choose_cache_dir(settings->cache_dir, path);
     return succeeded(tenred_engine_create(engine, &params));
 }
+
+bool engine_settings_equal(const engine_settings *a, const engine_settings *b) {
+    const tenred_engine_params *p = &a->params, *q = &b->params;
+    return p->kind == q->kind && p->index == q->index && p->profile == q->profile &&
+           p->backend == q->backend && p->max_fold == q->max_fold && p->plan_only == q->plan_only &&
+           strcmp(a->cache_dir, b->cache_dir) == 0;
+}

@@ -15,5 +15,6 @@ typedef struct engine_settings {
 extern const flag engine_flags[];
 
 bool engine_open(const engine_settings *settings, tenred_engine **engine);
+bool engine_settings_equal(const engine_settings *a, const engine_settings *b);
 
 #endif

@@ -12,6 +12,7 @@ void failure_prefix(const char *format, ...) PRINTF_LIKE(1);
 /* Both are false: `return fail("...")`. fail_in() puts "PLACE: " before the reason so far. */
 #define fail(...) (failure_set(__VA_ARGS__), false)
 #define fail_in(...) (failure_prefix(__VA_ARGS__), false)
+#define fail_for_memory() fail("the host is out of memory")
 
 /* True for TENRED_OK; otherwise the library's message becomes the reason. */
 bool succeeded(tenred_status status);

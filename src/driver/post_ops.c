@@ -39,7 +39,7 @@ static bool parse_mask(span text, uint64_t *mask) {
 /* [MASK [TAG]] */
 static bool parse_mask_and_tag(const span *fields, int count, operand_request *operand) {
     return (count < 1 || parse_mask(fields[0], &operand->mask)) &&
-           (count < 2 || span_copy(fields[1], operand->tag, sizeof operand->tag));
+           (count < 2 || parse_tag(fields[1], operand->tag));
 }
 
 /* TYPE [MASK [TAG]] */

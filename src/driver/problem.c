@@ -2,7 +2,9 @@
 
 #include "driver/failure.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,6 +25,9 @@ static bool cut_name(span *dims, char *name) {
     dims->length = mark - dims->at;
     if (dims->length && mark[-1] == '_')
         dims->length--;
+    for (size_t i = 0; i < text.length; i++)
+        if (iscntrl((unsigned char)text.at[i]) && text.at[i] != '\t')
+            return fail("a name cannot hold a line break or other control character");
     return span_copy(text, name, MAX_NAME_LENGTH + 1);
 }
 
@@ -46,6 +51,16 @@ static bool parse_both_shapes(const char *word, shapes *out) {
 
 bool parse_shapes(const char *word, shapes *out) {
     return parse_both_shapes(word, out) || fail_in("problem '%.80s'", word);
+}
+
+void format_shapes(const shapes *s, char text[SHAPES_TEXT_CAPACITY]) {
+    int length = snprintf(text, SHAPES_TEXT_CAPACITY, "%s", s->rank ? "" : "scalar:scalar");
+    for (int i = 0; i < 2 * s->rank; i++)
+        length += snprintf(text + length, SHAPES_TEXT_CAPACITY - length, "%s%" PRId64,
+                           i == 0         ? ""
+                           : i == s->rank ? ":"
+                                          : "x",
+                           i < s->rank ? s->src[i] : s->dst[i - s->rank]);
 }
 
 static bool describe_tensor(tenred_memory_desc *md, tenred_type type, int rank, const int64_t *dims,

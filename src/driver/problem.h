@@ -6,6 +6,7 @@
 
 enum {
     MAX_NAME_LENGTH = 600,
+    SHAPES_TEXT_CAPACITY = 2 * TENRED_MAX_DIMS * 20,
     MAX_REDUCER_SIZE = 1 << 16,
 };
 
@@ -18,6 +19,8 @@ typedef struct shapes {
 } shapes;
 
 bool parse_shapes(const char *word, shapes *out);
+/* SRC:DST, without the name. */
+void format_shapes(const shapes *s, char text[SHAPES_TEXT_CAPACITY]);
 
 /* `desc` points into the struct, so it must not move. About 200 KB. */
 typedef struct problem {

@@ -19,6 +19,16 @@ static bool parse_each(span text, char separator, bool (*parse)(span, void *), v
     return true;
 }
 
+bool parse_tag(span text, tag_text tag) {
+    static const int64_t ones[TENRED_MAX_DIMS] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    if (!span_copy(text, tag, TAG_CAPACITY))
+        return false;
+    size_t letters = strcspn(tag, "0123456789");
+    int rank = letters < TENRED_MAX_DIMS ? (int)letters : TENRED_MAX_DIMS;
+    tenred_memory_desc md;
+    return succeeded(tenred_memory_desc_init(&md, TENRED_U8, rank, ones, tag));
+}
+
 static bool one_alg(span text, void *alg) {
     return parse_alg(text, alg);
 }
@@ -37,7 +47,7 @@ static bool one_chain(span text, void *chain) {
 }
 
 static bool one_tag(span text, void *tag) {
-    return span_copy(text.length ? text : span_of("any"), tag, TAG_CAPACITY);
+    return parse_tag(text.length ? text : span_of("any"), tag);
 }
 
 static bool one_stride_list(span text, void *list) {

@@ -7,14 +7,16 @@
 #include <limits.h>
 
 enum {
-    TAG_CAPACITY = 96,
+    TAG_CAPACITY = 161,
 };
+
+typedef char tag_text[TAG_CAPACITY];
 
 /* A tensor that a post-op reads. It has the destination's extent where `mask` has a bit set. */
 typedef struct operand_request {
     tenred_type type;
     uint64_t mask;
-    char tag[TAG_CAPACITY];
+    tag_text tag;
 } operand_request;
 
 typedef struct post_op_request {
@@ -40,8 +42,6 @@ typedef struct stride_list {
         type at[TENRED_MAX_OUTPUTS];                                                               \
     }
 #define FOR_RESULT(setting, result) ((setting).at[(setting).count > 1 ? (result) : 0])
-
-typedef char tag_text[TAG_CAPACITY];
 
 typedef struct request {
     /* reduction_flags */
@@ -77,6 +77,8 @@ extern const flag layout_flags[];
 
 void request_reset(request *r);
 
+/* Checks all of a tag that does not depend on the rank. */
+bool parse_tag(span text, tag_text tag);
 /* A chain such as sum+linear:2:1+add:f32:per_oc, or nothing. */
 bool parse_post_ops(span text, post_op_chain *chain);
 

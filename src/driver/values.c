@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64, "long double must hold every 64-bit integer");
@@ -109,6 +110,40 @@ long double load_real(tenred_type type, const void *element) {
             return (int64_t)load_integer(type, element);
         return decode_narrow(format, (unsigned)load_bits(format->size, element));
     }
+}
+
+/* Every value of each type of one or two bytes, since looking up is quicker than decoding. */
+static float narrow_values[TENRED_BOOL + 1][1 << 16];
+
+static void list_narrow_values(void) {
+    for (tenred_type type = TENRED_F32; type <= TENRED_BOOL; type++)
+        for (uint32_t bits = 0; formats[type].size <= 2 && bits >> 8 * formats[type].size == 0;
+             bits++)
+            narrow_values[type][bits] = (float)load_real(type, &bits);
+}
+
+void load_reals(tenred_type type, const void *origin, const int64_t *offsets, int count,
+                long double *values) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const char *bytes = origin;
+    int size = formats[type].size;
+    if (size <= 2) {
+        pthread_once(&once, list_narrow_values);
+        for (int i = 0; i < count; i++)
+            values[i] = narrow_values[type][load_bits(size, bytes + offsets[i] * size)];
+    } else if (type == TENRED_F32) {
+        for (int i = 0; i < count; i++)
+            values[i] = load_real(TENRED_F32, bytes + offsets[i] * size);
+    } else {
+        for (int i = 0; i < count; i++)
+            values[i] = load_real(type, bytes + offsets[i] * size);
+    }
+}
+
+void load_integers(tenred_type type, const void *origin, const int64_t *offsets, int count,
+                   int128 *values) {
+    for (int i = 0; i < count; i++)
+        values[i] = load_integer(type, (const char *)origin + offsets[i] * formats[type].size);
 }
 
 static long double round_narrow(const number_format *format, long double x) {

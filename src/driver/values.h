@@ -23,6 +23,11 @@ const number_format *format_of(tenred_type type);
 long double load_real(tenred_type type, const void *element);
 /* Integer types and bool only. */
 int128 load_integer(tenred_type type, const void *element);
+/* The same for many elements, given by their offsets from `origin`, in elements. */
+void load_reals(tenred_type type, const void *origin, const int64_t *offsets, int count,
+                long double *values);
+void load_integers(tenred_type type, const void *origin, const int64_t *offsets, int count,
+                   int128 *values);
 
 /* The value that the type holds in place of `x`, by tenred's default rules: nearest with ties to
  * even; integers saturate and turn NaN into 0; bool is 1 for anything but zero. */

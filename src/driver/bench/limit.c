@@ -1,0 +1,213 @@
+#include "driver/bench/limit.h"
+
+#include "driver/check/fill.h"
+#include "driver/check/parallel.h"
+#include "driver/failure.h"
+
+#include "driver_kernels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    /* NVIDIA's driver does not report the last-level cache, which has 50 MB on an H100. */
+    LEAST_ROTATION = 512 << 20,
+    MOST_ROTATION = 1 << 30,
+    CACHE_PASSES = 4,
+    PAGE = 4096,
+    NOISE_PERIOD = 1 << 20,
+    SIZE_CLASSES = 64,   /* one for each power of two */
+    SIZES_IN_CLASS = 64, /* within one of these steps, time is taken to follow size */
+};
+
+static const struct variant {
+    const char *kernel;
+    tenred_device_kind kind;
+    int vector_size, depth, group_size;
+    int groups_per_unit; /* 0: as many groups as there are tiles */
+} variants[] = {
+    {"tiles_1", TENRED_DEVICE_GPU, 16, 1, 256, 0}, {"tiles_4", TENRED_DEVICE_GPU, 16, 4, 256, 0},
+    {"tiles_8", TENRED_DEVICE_GPU, 16, 8, 256, 0}, {"tiles_4", TENRED_DEVICE_GPU, 16, 4, 256, 8},
+    {"tiles_8", TENRED_DEVICE_GPU, 16, 8, 256, 4}, {"streams_1", TENRED_DEVICE_CPU, 64, 1, 1, 1},
+    {"streams_4", TENRED_DEVICE_CPU, 64, 4, 1, 1}, {"streams_4", TENRED_DEVICE_CPU, 64, 4, 1, 16},
+    {"streams_8", TENRED_DEVICE_CPU, 64, 8, 1, 4},
+};
+
+struct yardstick {
+    rig *rig;
+    effort effort;
+    uint64_t rotation;
+    cl_program program;
+    cl_kernel kernels[COUNT_OF(variants)], nothing;
+    tenred_memory *data, *sink;
+    double empty;
+    struct {
+        const struct variant *fastest;
+        double seconds_per_byte[SIZES_IN_CLASS];
+    } classes[SIZE_CLASSES];
+};
+
+typedef struct reading {
+    const yardstick *yardstick;
+    cl_kernel kernel;
+    size_t global_size, group_size;
+    cl_ulong pitch, copies; /* the pitch is in vectors */
+} reading;
+
+uint64_t rotation_for(const tenred_device_info *device) {
+    uint64_t wanted = CACHE_PASSES * device->cache_size;
+    wanted = wanted < LEAST_ROTATION ? LEAST_ROTATION : min_of(wanted, MOST_ROTATION);
+    return min_of(wanted, min_of(device->max_buffer_size / 2, device->memory_size / 8));
+}
+
+static bool enqueue_reading(void *context, int64_t call) {
+    const reading *r = context;
+    cl_ulong first = call % r->copies * r->pitch;
+    cl_int status = r->pitch ? clSetKernelArg(r->kernel, 1, sizeof first, &first) : CL_SUCCESS;
+    if (status == CL_SUCCESS)
+        status =
+            clEnqueueNDRangeKernel(tenred_stream_get_cl_queue(r->yardstick->rig->stream), r->kernel,
+                                   1, NULL, &r->global_size, &r->group_size, 0, NULL, NULL);
+    return cl_succeeded(status, "launch a plain kernel");
+}
+
+static bool time_reading(reading *r, effort how, double *seconds) {
+    timing t;
+    if (!measure(r->yardstick->rig->stream, enqueue_reading, r, how, &t))
+        return false;
+    *seconds = t.median;
+    return true;
+}
+
+static bool build(yardstick *y) {
+    const char *source = plain_read_cl;
+    cl_device_id device = tenred_engine_get_cl_device(y->rig->engine);
+    cl_int status;
+    y->program = clCreateProgramWithSource(tenred_engine_get_cl_context(y->rig->engine), 1, &source,
+                                           NULL, &status);
+    if (status == CL_SUCCESS)
+        status = clBuildProgram(y->program, 1, &device, "-w", NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(variants) && status == CL_SUCCESS; i++)
+        y->kernels[i] = clCreateKernel(y->program, variants[i].kernel, &status);
+    if (status == CL_SUCCESS)
+        y->nothing = clCreateKernel(y->program, "nothing", &status);
+    return cl_succeeded(status, "build the plain kernels");
+}
+
+bool yardstick_create(yardstick **out, rig *on, effort how, uint64_t rotation) {
+    yardstick *y = calloc(1, sizeof *y);
+    if (!y)
+        return fail_for_memory();
+    y->rig = on;
+    y->effort = how;
+    y->rotation = rotation;
+    if (!build(y) || !rig_reserve(on, &y->sink, PAGE, false) ||
+        !time_reading(&(reading){y, y->nothing, 1, 1, 0, 1}, how, &y->empty)) {
+        yardstick_destroy(y);
+        return false;
+    }
+    *out = y;
+    return true;
+}
+
+void yardstick_destroy(yardstick *y) {
+    if (!y)
+        return;
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        if (y->kernels[i])
+            clReleaseKernel(y->kernels[i]);
+    if (y->nothing)
+        clReleaseKernel(y->nothing);
+    if (y->program)
+        clReleaseProgram(y->program);
+    tenred_memory_destroy(y->data);
+    tenred_memory_destroy(y->sink);
+    free(y);
+}
+
+double yardstick_empty(const yardstick *y) {
+    return y->empty;
+}
+
+/* Pages that were never written may all be one page of zeros, so every byte gets noise. */
+static bool reserve_noise(yardstick *y, size_t size) {
+    if (y->data && tenred_memory_size(y->data) >= size)
+        return true;
+    size = min_of(divide_up(size + y->rotation / 2, NOISE_PERIOD) * NOISE_PERIOD,
+                  y->rig->device->max_buffer_size);
+    if (!rig_reserve(y->rig, &y->data, size, false) ||
+        !host_reserve(&y->rig->readback, NOISE_PERIOD))
+        return false;
+    tensor noise = tensor_of_bytes(TENRED_U64, y->rig->readback.bytes, NOISE_PERIOD);
+    fill_noise(&noise, 0);
+    return succeeded(tenred_memory_write(y->data, y->rig->stream, 0, noise.bytes, noise.size)) &&
+           rig_repeat(y->rig, y->data, noise.size, size);
+}
+
+static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, effort how,
+                         double *seconds) {
+    size_t pitch = divide_up(bytes, PAGE) * PAGE, allowed = 1;
+    reading r = {y, y->kernels[v - variants], .pitch = pitch / v->vector_size,
+                 .copies = y->rotation ? divide_up(y->rotation, pitch) : 1};
+    if (!reserve_noise(y, r.copies * pitch))
+        return false;
+    cl_mem data = tenred_memory_get_cl_buffer(y->data), sink = tenred_memory_get_cl_buffer(y->sink);
+    cl_ulong count = divide_up(bytes, v->vector_size);
+    cl_uint key = 1;
+    cl_int status =
+        clGetKernelWorkGroupInfo(r.kernel, tenred_engine_get_cl_device(y->rig->engine),
+                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL);
+    const struct {
+        cl_uint index;
+        size_t size;
+        const void *value;
+    } args[] = {
+        {0, sizeof(cl_mem), &data},
+        {2, sizeof count, &count},
+        {3, sizeof key, &key},
+        {4, sizeof(cl_mem), &sink},
+    };
+    for (size_t i = 0; i < COUNT_OF(args) && status == CL_SUCCESS; i++)
+        status = clSetKernelArg(r.kernel, args[i].index, args[i].size, args[i].value);
+    r.group_size = min_of(v->group_size, allowed);
+    int64_t groups = divide_up(count, r.group_size * v->depth);
+    if (v->groups_per_unit)
+        groups = min_of(groups, v->groups_per_unit * y->rig->device->compute_units);
+    r.global_size = groups * r.group_size;
+    return cl_succeeded(status, "set up a plain kernel") && time_reading(&r, how, seconds);
+}
+
+static bool choose_variant(yardstick *y, uint64_t bytes, const struct variant **fastest) {
+    effort brief = {.rounds = 3, .seconds = y->effort.seconds / 8};
+    double best = INFINITY, seconds;
+    for (const struct variant *v = variants; v < variants + COUNT_OF(variants); v++) {
+        if (v->kind != y->rig->device->kind)
+            continue;
+        if (!time_variant(y, v, bytes, brief, &seconds))
+            return false;
+        if (seconds < best) {
+            best = seconds;
+            *fastest = v;
+        }
+    }
+    return *fastest || fail("no plain kernel suits this kind of device");
+}
+
+bool yardstick_limit(yardstick *y, uint64_t bytes, double *seconds) {
+    *seconds = y->empty;
+    if (bytes == 0)
+        return true;
+    /* Classes and steps are centred on powers of two, round which sizes gather. */
+    uint64_t read = min_of(bytes, y->rig->device->max_buffer_size / PAGE * PAGE);
+    int place = (int)lround((log2((double)read) + 0.5) * SIZES_IN_CLASS);
+    const struct variant **fastest = &y->classes[place / SIZES_IN_CLASS].fastest;
+    double *rate = &y->classes[place / SIZES_IN_CLASS].seconds_per_byte[place % SIZES_IN_CLASS];
+    if (*rate == 0) {
+        if ((!*fastest && !choose_variant(y, read, fastest)) ||
+            !time_variant(y, *fastest, read, y->effort, seconds))
+            return false;
+        *rate = *seconds / read;
+    }
+    *seconds = *rate * bytes;
+    return true;
+}

@@ -1,0 +1,21 @@
+/* A reduction's limit: the time in which the fastest plain kernel reads as many bytes. */
+#ifndef TENRED_DRIVER_BENCH_LIMIT_H
+#define TENRED_DRIVER_BENCH_LIMIT_H
+
+#include "driver/bench/stopwatch.h"
+#include "driver/check/rig.h"
+
+typedef struct yardstick yardstick;
+
+/* It uses the rig, and remembers what it has measured with this effort and rotation. */
+bool yardstick_create(yardstick **out, rig *on, effort how, uint64_t rotation);
+void yardstick_destroy(yardstick *y);
+
+bool yardstick_limit(yardstick *y, uint64_t bytes, double *seconds);
+/* The time of a kernel that does nothing. */
+double yardstick_empty(const yardstick *y);
+
+/* The bytes that timed calls must rotate through to pass the device's caches. */
+uint64_t rotation_for(const tenred_device_info *device);
+
+#endif

@@ -1,0 +1,64 @@
+#include "driver/check/rig.h"
+
+#include "driver/check/parallel.h"
+#include "driver/failure.h"
+
+#include <stdlib.h>
+
+bool cl_succeeded(cl_int status, const char *action) {
+    return status == CL_SUCCESS || fail("could not %s: OpenCL error %d", action, status);
+}
+
+bool rig_open(rig *r, const engine_settings *settings, bool out_of_order) {
+    tenred_stream_params stream = {.out_of_order = out_of_order};
+    cl_device_fp_config floats;
+    if (!engine_open(settings, &r->engine) ||
+        !succeeded(tenred_stream_create(&r->stream, r->engine, &stream)) ||
+        !cl_succeeded(clGetDeviceInfo(tenred_engine_get_cl_device(r->engine),
+                                      CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL),
+                      "query the device"))
+        return false;
+    r->device = tenred_engine_get_device(r->engine);
+    r->flushes_subnormals = !(floats & CL_FP_DENORM);
+    return true;
+}
+
+void rig_close(rig *r) {
+    for (int i = 0; i < MAX_TENSORS; i++) {
+        free(r->images[i].bytes);
+        tenred_memory_destroy(r->memories[i]);
+    }
+    free(r->readback.bytes);
+    tenred_stream_destroy(r->stream);
+    tenred_engine_destroy(r->engine);
+    *r = (rig){0};
+}
+
+bool host_reserve(host_buffer *buffer, size_t size) {
+    if (buffer->bytes && buffer->capacity >= size)
+        return true;
+    free(buffer->bytes);
+    *buffer = (host_buffer){malloc(size + 1), size};
+    return buffer->bytes || fail("the host has no room for %zu bytes", size);
+}
+
+bool rig_reserve(rig *r, tenred_memory **memory, size_t size, bool exact) {
+    if (*memory &&
+        (exact ? tenred_memory_size(*memory) == size : tenred_memory_size(*memory) >= size))
+        return true;
+    tenred_memory_destroy(*memory);
+    *memory = NULL;
+    return succeeded(tenred_memory_create(memory, r->engine, size));
+}
+
+bool rig_repeat(rig *r, tenred_memory *memory, size_t period, size_t size) {
+    cl_command_queue queue = tenred_stream_get_cl_queue(r->stream);
+    cl_mem buffer = tenred_memory_get_cl_buffer(memory);
+    for (size_t done = period; done > 0 && done < size; done *= 2)
+        if (!cl_succeeded(clEnqueueCopyBuffer(queue, buffer, buffer, 0, done,
+                                              min_of(done, size - done), 0, NULL, NULL),
+                          "copy a buffer") ||
+            !cl_succeeded(clFinish(queue), "copy a buffer"))
+            return false;
+    return true;
+}
