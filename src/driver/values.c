@@ -117,7 +117,7 @@ static float narrow_values[TENRED_BOOL + 1][1 << 16];
 
 static void list_narrow_values(void) {
     for (tenred_type type = TENRED_F32; type <= TENRED_BOOL; type++)
-        for (uint32_t bits = 0; formats[type].size <= 2 && bits >> 8 * formats[type].size == 0;
+        for (uint64_t bits = 0; formats[type].size <= 2 && bits >> 8 * formats[type].size == 0;
              bits++)
             narrow_values[type][bits] = (float)load_real(type, &bits);
 }
