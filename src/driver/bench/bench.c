@@ -151,10 +151,10 @@ static bool run_case(void *context, const bench_case *c) {
 }
 
 static void print_summary(const bench *b) {
-    if (b->timed > 0 && b->runner.rig.device)
+    if (b->timed > 0 && b->runner.station.device)
         printf("share of the limit on %s: geometric mean %.1f%% of %" PRId64
                ", worst %.1f%% (%s)\n",
-               b->runner.rig.device->name, 100 * exp(b->log_shares / b->timed), b->timed,
+               b->runner.station.device->name, 100 * exp(b->log_shares / b->timed), b->timed,
                100 * b->worst_share, b->worst ? b->worst : "");
     printf("tests:%" PRId64, b->tests);
     for (int i = 0; i < OUTCOME_COUNT; i++) {

@@ -34,7 +34,7 @@ static const struct variant {
 };
 
 struct yardstick {
-    rig *rig;
+    station *station;
     effort effort;
     uint64_t rotation;
     cl_program program;
@@ -65,15 +65,15 @@ static bool enqueue_reading(void *context, int64_t call) {
     cl_ulong first = call % r->copies * r->pitch;
     cl_int status = r->pitch ? clSetKernelArg(r->kernel, 1, sizeof first, &first) : CL_SUCCESS;
     if (status == CL_SUCCESS)
-        status =
-            clEnqueueNDRangeKernel(tenred_stream_get_cl_queue(r->yardstick->rig->stream), r->kernel,
-                                   1, NULL, &r->global_size, &r->group_size, 0, NULL, NULL);
+        status = clEnqueueNDRangeKernel(tenred_stream_get_cl_queue(r->yardstick->station->stream),
+                                        r->kernel, 1, NULL, &r->global_size, &r->group_size, 0,
+                                        NULL, NULL);
     return cl_succeeded(status, "launch a plain kernel");
 }
 
 static bool time_reading(reading *r, effort how, double *seconds) {
     timing t;
-    if (!measure(r->yardstick->rig->stream, enqueue_reading, r, how, &t))
+    if (!measure(r->yardstick->station->stream, enqueue_reading, r, how, &t))
         return false;
     *seconds = t.median;
     return true;
@@ -81,10 +81,10 @@ static bool time_reading(reading *r, effort how, double *seconds) {
 
 static bool build(yardstick *y) {
     const char *source = plain_read_cl;
-    cl_device_id device = tenred_engine_get_cl_device(y->rig->engine);
+    cl_device_id device = tenred_engine_get_cl_device(y->station->engine);
     cl_int status;
-    y->program = clCreateProgramWithSource(tenred_engine_get_cl_context(y->rig->engine), 1, &source,
-                                           NULL, &status);
+    y->program = clCreateProgramWithSource(tenred_engine_get_cl_context(y->station->engine), 1,
+                                           &source, NULL, &status);
     if (status == CL_SUCCESS)
         status = clBuildProgram(y->program, 1, &device, "-w", NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(variants) && status == CL_SUCCESS; i++)
@@ -94,14 +94,14 @@ static bool build(yardstick *y) {
     return cl_succeeded(status, "build the plain kernels");
 }
 
-bool yardstick_create(yardstick **out, rig *on, effort how, uint64_t rotation) {
+bool yardstick_create(yardstick **out, station *on, effort how, uint64_t rotation) {
     yardstick *y = calloc(1, sizeof *y);
     if (!y)
         return fail_for_memory();
-    y->rig = on;
+    y->station = on;
     y->effort = how;
     y->rotation = rotation;
-    if (!build(y) || !rig_reserve(on, &y->sink, PAGE, false) ||
+    if (!build(y) || !station_reserve(on, &y->sink, PAGE, false) ||
         !time_reading(&(reading){y, y->nothing, 1, 1, 0, 1}, how, &y->empty)) {
         yardstick_destroy(y);
         return false;
@@ -134,14 +134,15 @@ static bool reserve_noise(yardstick *y, size_t size) {
     if (y->data && tenred_memory_size(y->data) >= size)
         return true;
     size = min_of(divide_up(size + y->rotation / 2, NOISE_PERIOD) * NOISE_PERIOD,
-                  y->rig->device->max_buffer_size);
-    if (!rig_reserve(y->rig, &y->data, size, false) ||
-        !host_reserve(&y->rig->readback, NOISE_PERIOD))
+                  y->station->device->max_buffer_size);
+    if (!station_reserve(y->station, &y->data, size, false) ||
+        !host_reserve(&y->station->readback, NOISE_PERIOD))
         return false;
-    tensor noise = tensor_of_bytes(TENRED_U64, y->rig->readback.bytes, NOISE_PERIOD);
+    tensor noise = tensor_of_bytes(TENRED_U64, y->station->readback.bytes, NOISE_PERIOD);
     fill_noise(&noise, 0);
-    return succeeded(tenred_memory_write(y->data, y->rig->stream, 0, noise.bytes, noise.size)) &&
-           rig_repeat(y->rig, y->data, noise.size, size);
+    return succeeded(
+               tenred_memory_write(y->data, y->station->stream, 0, noise.bytes, noise.size)) &&
+           station_repeat(y->station, y->data, noise.size, size);
 }
 
 static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, effort how,
@@ -155,7 +156,7 @@ static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, 
     cl_ulong count = divide_up(bytes, v->vector_size);
     cl_uint key = 1;
     cl_int status =
-        clGetKernelWorkGroupInfo(r.kernel, tenred_engine_get_cl_device(y->rig->engine),
+        clGetKernelWorkGroupInfo(r.kernel, tenred_engine_get_cl_device(y->station->engine),
                                  CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL);
     const struct {
         cl_uint index;
@@ -172,7 +173,7 @@ static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, 
     r.group_size = min_of(v->group_size, allowed);
     int64_t groups = divide_up(count, r.group_size * v->depth);
     if (v->groups_per_unit)
-        groups = min_of(groups, v->groups_per_unit * y->rig->device->compute_units);
+        groups = min_of(groups, v->groups_per_unit * y->station->device->compute_units);
     r.global_size = groups * r.group_size;
     return cl_succeeded(status, "set up a plain kernel") && time_reading(&r, how, seconds);
 }
@@ -181,7 +182,7 @@ static bool choose_variant(yardstick *y, uint64_t bytes, const struct variant **
     effort brief = {.rounds = 3, .seconds = y->effort.seconds / 8};
     double best = INFINITY, seconds;
     for (const struct variant *v = variants; v < variants + COUNT_OF(variants); v++) {
-        if (v->kind != y->rig->device->kind)
+        if (v->kind != y->station->device->kind)
             continue;
         if (!time_variant(y, v, bytes, brief, &seconds))
             return false;
@@ -198,7 +199,7 @@ bool yardstick_limit(yardstick *y, uint64_t bytes, double *seconds) {
     if (bytes == 0)
         return true;
     /* Classes and steps are centred on powers of two, round which sizes gather. */
-    uint64_t read = min_of(bytes, y->rig->device->max_buffer_size / PAGE * PAGE);
+    uint64_t read = min_of(bytes, y->station->device->max_buffer_size / PAGE * PAGE);
     int place = (int)lround((log2((double)read) + 0.5) * SIZES_IN_CLASS);
     const struct variant **fastest = &y->classes[place / SIZES_IN_CLASS].fastest;
     double *rate = &y->classes[place / SIZES_IN_CLASS].seconds_per_byte[place % SIZES_IN_CLASS];

@@ -3,12 +3,12 @@
 #define TENRED_DRIVER_BENCH_LIMIT_H
 
 #include "driver/bench/stopwatch.h"
-#include "driver/check/rig.h"
+#include "driver/check/station.h"
 
 typedef struct yardstick yardstick;
 
-/* It uses the rig, and remembers what it has measured with this effort and rotation. */
-bool yardstick_create(yardstick **out, rig *on, effort how, uint64_t rotation);
+/* It uses the station, and remembers what it has measured with this effort and rotation. */
+bool yardstick_create(yardstick **out, station *on, effort how, uint64_t rotation);
 void yardstick_destroy(yardstick *y);
 
 bool yardstick_limit(yardstick *y, uint64_t bytes, double *seconds);

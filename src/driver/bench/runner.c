@@ -28,7 +28,7 @@ static void drop_yardstick(runner *r) {
 
 void runner_close(runner *r) {
     drop_yardstick(r);
-    rig_close(&r->rig);
+    station_close(&r->station);
 }
 
 static bool same_timing(const bench_settings *a, const bench_settings *b) {
@@ -45,10 +45,10 @@ bool runner_prepare(runner *r, const bench_case *c) {
     if (!same_timing(&r->settings, s))
         drop_yardstick(r);
     r->settings = *s;
-    if (r->rig.engine)
+    if (r->station.engine)
         return true;
     r->engine = c->engine;
-    return rig_open(&r->rig, &c->engine, s->out_of_order);
+    return station_open(&r->station, &c->engine, s->out_of_order);
 }
 
 static bool is_checkable(const trial *t) {
@@ -79,7 +79,7 @@ static bool check(trial *t, int fills) {
 
 static bool run_once(trial *t) {
     return trial_fill(t, 0, FILL_DENSE, 0) && trial_execute(t, 0) &&
-           succeeded(tenred_stream_wait(t->rig->stream));
+           succeeded(tenred_stream_wait(t->station->stream));
 }
 
 static bool repeats_its_bits(trial *t) {
@@ -120,13 +120,13 @@ static bool time_case(runner *r, perf_result *perf) {
     effort how = checks ? thorough : brief;
     how.calls = s->fixed_calls;
     how.seconds = s->max_ms > 0 ? s->max_ms / 1e3 : how.seconds;
-    uint64_t rotation = s->cold_cache ? rotation_for(r->rig.device) : 0;
+    uint64_t rotation = s->cold_cache ? rotation_for(r->station.device) : 0;
     timing time;
     perf->bytes = trial_bytes(t);
-    if ((!r->yardstick && !yardstick_create(&r->yardstick, &r->rig, how, rotation)) ||
+    if ((!r->yardstick && !yardstick_create(&r->yardstick, &r->station, how, rotation)) ||
         !trial_allocate(t, rotation) ||
         !(checks ? trial_fill(t, 0, FILL_TIMING, 0) : trial_fill_blindly(t)) ||
-        !measure(r->rig.stream, enqueue_trial, t, how, &time) ||
+        !measure(r->station.stream, enqueue_trial, t, how, &time) ||
         !yardstick_limit(r->yardstick, perf->bytes, &perf->limit) ||
         (checks && !check_timed_result(t)))
         return false;
@@ -138,10 +138,11 @@ static bool time_case(runner *r, perf_result *perf) {
 static bool create(runner *r, const bench_case *c, perf_result *perf) {
     if (!problem_from_shapes(&r->problem, &c->request, &c->shapes))
         return false;
-    if (c->settings.prepared && !succeeded(tenred_engine_prepare(r->rig.engine, &r->problem.desc)))
+    if (c->settings.prepared &&
+        !succeeded(tenred_engine_prepare(r->station.engine, &r->problem.desc)))
         return false;
     double start = seconds_now();
-    bool ok = trial_open(&r->trial, &r->rig, &r->problem, &c->request, c->settings.guards);
+    bool ok = trial_open(&r->trial, &r->station, &r->problem, &c->request, c->settings.guards);
     perf->creation = seconds_now() - start;
     if (r->trial.pd && c->settings.verbosity >= 2)
         print_desc_text(r->trial.pd, TENRED_TEXT_PLAN, 0);
@@ -165,7 +166,7 @@ static outcome refusal(const runner *r) {
     case TENRED_OK:
     case TENRED_INVALID: return INVALID_ARGUMENTS;
     case TENRED_UNSUPPORTED:
-        return !r->rig.device->has_f64 && uses_f64(r) ? SKIPPED : UNIMPLEMENTED;
+        return !r->station.device->has_f64 && uses_f64(r) ? SKIPPED : UNIMPLEMENTED;
     default: return FAILED;
     }
 }
@@ -193,7 +194,7 @@ outcome runner_run(runner *r, const bench_case *c, perf_result *perf) {
     outcome result = create(r, c, perf) ? execute(r, perf) : refusal(r);
     if (r->trial.pd)
         perf->schedule = tenred_primitive_desc_get_plan(r->trial.pd).schedule;
-    perf->device = r->rig.device->name;
+    perf->device = r->station.device->name;
     trial_close(&r->trial);
     return result;
 }

@@ -21,9 +21,9 @@ typedef enum outcome {
 
 /* Starts as zeros. */
 typedef struct runner {
-    engine_settings engine;  /* with which the rig was opened */
+    engine_settings engine;  /* with which the station was opened */
     bench_settings settings; /* of the latest case */
-    rig rig;
+    station station;
     yardstick *yardstick;
     problem problem;
     trial trial;

@@ -53,8 +53,8 @@ static void lay_out(trial *t, const request *r, size_t guard) {
     }
 }
 
-bool trial_open(trial *t, rig *on, const problem *p, const request *r, bool with_guards) {
-    t->rig = on;
+bool trial_open(trial *t, station *on, const problem *p, const request *r, bool with_guards) {
+    t->station = on;
     t->problem = p;
     t->tensor_count = t->operand_count = 0;
     t->decided = 0;
@@ -82,7 +82,7 @@ void trial_close(trial *t) {
 }
 
 bool trial_fits(const trial *t) {
-    const tenred_device_info *device = t->rig->device;
+    const tenred_device_info *device = t->station->device;
     uint64_t total = 0, host_size = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     for (int i = 0; i < t->tensor_count; i++) {
         if (t->tensors[i].size > device->max_buffer_size)
@@ -112,10 +112,10 @@ bool trial_allocate(trial *t, uint64_t rotation) {
         one_copy += pitch(t, i);
     t->copies = rotation ? divide_up(rotation, one_copy) : 1;
     for (int i = 0; i < t->tensor_count; i++) {
-        if (!host_reserve(&t->rig->images[i], t->tensors[i].size) ||
-            !rig_reserve(t->rig, &t->rig->memories[i], all_copies(t, i), rotation == 0))
+        if (!host_reserve(&t->station->images[i], t->tensors[i].size) ||
+            !station_reserve(t->station, &t->station->memories[i], all_copies(t, i), rotation == 0))
             return false;
-        t->tensors[i].bytes = t->rig->images[i].bytes;
+        t->tensors[i].bytes = t->station->images[i].bytes;
     }
     return true;
 }
@@ -128,13 +128,14 @@ uint64_t trial_bytes(const trial *t) {
 }
 
 static bool upload(trial *t, int index, size_t size) {
-    return succeeded(tenred_memory_write(t->rig->memories[index], t->rig->stream, 0,
+    return succeeded(tenred_memory_write(t->station->memories[index], t->station->stream, 0,
                                          t->tensors[index].bytes, size));
 }
 
 static bool upload_copies(trial *t, int index) {
     return upload(t, index, t->tensors[index].size) &&
-           rig_repeat(t->rig, t->rig->memories[index], pitch(t, index), all_copies(t, index));
+           station_repeat(t->station, t->station->memories[index], pitch(t, index),
+                          all_copies(t, index));
 }
 
 static bool reads_destination(const rules *r) {
@@ -192,7 +193,7 @@ bool trial_fill_blindly(trial *t) {
         else
             fill_operand(&start, false, t->seed);
         if (!upload(t, i, start.size) ||
-            !rig_repeat(t->rig, t->rig->memories[i], start.size, all_copies(t, i)))
+            !station_repeat(t->station, t->station->memories[i], start.size, all_copies(t, i)))
             return false;
     }
     return true;
@@ -208,7 +209,7 @@ bool trial_restore(trial *t) {
 bool trial_execute(trial *t, int64_t call) {
     int64_t copy = call % t->copies;
     for (int i = 0; i < t->tensor_count; i++) {
-        tenred_arg arg = {t->rig->memories[i], copy * pitch(t, i) + t->tensors[i].origin};
+        tenred_arg arg = {t->station->memories[i], copy * pitch(t, i) + t->tensors[i].origin};
         if (i == 0)
             t->args.src = arg;
         else if (i < first_operand(t))
@@ -218,16 +219,16 @@ bool trial_execute(trial *t, int64_t call) {
         else
             t->operands[i - first_operand(t)] = arg;
     }
-    return succeeded(tenred_primitive_execute(t->primitive, t->rig->stream, &t->args));
+    return succeeded(tenred_primitive_execute(t->primitive, t->station->stream, &t->args));
 }
 
 bool trial_read(trial *t, int index, tensor *out) {
     *out = t->tensors[index];
-    if (!host_reserve(&t->rig->readback, out->size))
+    if (!host_reserve(&t->station->readback, out->size))
         return false;
-    out->bytes = t->rig->readback.bytes;
-    return succeeded(
-        tenred_memory_read(t->rig->memories[index], t->rig->stream, 0, out->bytes, out->size));
+    out->bytes = t->station->readback.bytes;
+    return succeeded(tenred_memory_read(t->station->memories[index], t->station->stream, 0,
+                                        out->bytes, out->size));
 }
 
 static bool same_bytes(const tensor *expected, const tensor *got, const char *role) {

@@ -3,11 +3,11 @@
 #define TENRED_DRIVER_CHECK_TRIAL_H
 
 #include "driver/check/fill.h"
-#include "driver/check/rig.h"
+#include "driver/check/station.h"
 #include "driver/problem.h"
 
 typedef struct trial {
-    rig *rig;
+    station *station;
     const problem *problem;
     tenred_primitive_desc *pd;
     tenred_primitive *primitive;
@@ -25,7 +25,7 @@ typedef struct trial {
 } trial;
 
 /* Builds the primitive, and lays out the tensors. Close the trial even if this fails. */
-bool trial_open(trial *t, rig *on, const problem *p, const request *r, bool with_guards);
+bool trial_open(trial *t, station *on, const problem *p, const request *r, bool with_guards);
 void trial_close(trial *t);
 
 /* Whether the host and the device have room; if not, the failure says so. */
@@ -47,7 +47,7 @@ bool trial_restore(trial *t);
 
 /* Enqueues the reduction of copy `call` modulo their number. */
 bool trial_execute(trial *t, int64_t call);
-/* Reads copy 0 of a tensor into the rig's one buffer for that. */
+/* Reads copy 0 of a tensor into the station's one buffer for that. */
 bool trial_read(trial *t, int index, tensor *out);
 /* Checks copy 0, once for each fill. Prints the first wrong points, and fails if there are any. */
 bool trial_check(trial *t, fill_kind kind);

@@ -1,6 +1,6 @@
 /* An engine, a stream, and the buffers that are kept from one case to the next. */
-#ifndef TENRED_DRIVER_CHECK_RIG_H
-#define TENRED_DRIVER_CHECK_RIG_H
+#ifndef TENRED_DRIVER_CHECK_STATION_H
+#define TENRED_DRIVER_CHECK_STATION_H
 
 #include "driver/engine_flags.h"
 
@@ -17,7 +17,7 @@ typedef struct host_buffer {
     size_t capacity;
 } host_buffer;
 
-typedef struct rig {
+typedef struct station {
     tenred_engine *engine;
     tenred_stream *stream;
     const tenred_device_info *device;
@@ -25,17 +25,17 @@ typedef struct rig {
     host_buffer images[MAX_TENSORS];
     host_buffer readback;
     tenred_memory *memories[MAX_TENSORS];
-} rig;
+} station;
 
 /* Close it even if this fails. */
-bool rig_open(rig *r, const engine_settings *settings, bool out_of_order);
-void rig_close(rig *r);
+bool station_open(station *s, const engine_settings *settings, bool out_of_order);
+void station_close(station *s);
 
 /* Neither keeps the contents. Device memory that is larger than `size` is kept unless `exact`. */
 bool host_reserve(host_buffer *buffer, size_t size);
-bool rig_reserve(rig *r, tenred_memory **memory, size_t size, bool exact);
+bool station_reserve(station *s, tenred_memory **memory, size_t size, bool exact);
 /* Repeats the first `period` bytes of `memory` up to `size`, on the device. */
-bool rig_repeat(rig *r, tenred_memory *memory, size_t period, size_t size);
+bool station_repeat(station *s, tenred_memory *memory, size_t period, size_t size);
 
 /* As succeeded(), for an OpenCL call. */
 bool cl_succeeded(cl_int status, const char *action);
