@@ -29,3 +29,7 @@ endfunction()
 
 tenred_add_test(memory_desc LABELS host)
 tenred_add_test(overlap LABELS host)
+
+if(TARGET tenred_driver)
+  add_subdirectory(driver)
+endif()

@@ -1,0 +1,150 @@
+/* `tenred bench` on a device: its outcomes, its timing modes, and its ties to the library. */
+#include "command.h"
+
+#include "driver/bench/cases.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tenred/opencl.h>
+
+static void each_outcome_has_its_exit_status(void **state) {
+    (void)state;
+    assert_all_pass(bench("--mode=C 3x100:3x1 --mode=R 3x100:3x1 --mode=I 3x100:3x1"), 3);
+    assert_exit(bench("--engine=cpu:99 4:1"), EXIT_FAILED, "99");
+    assert_exit(bench("1099511627776:1"), EXIT_DONE, "0:SKIPPED");
+
+    write_text("cases", "3x100:2x1\n--stag=abc 3x100:3x1\n--stag= 3x100:3x1");
+    assert_exit(bench("--batch=cases"), EXIT_FAILED, "cases:2: tag \"abc\"");
+    assert_int_equal(summary_count("invalid_arguments"), 2);
+    assert_int_equal(summary_count("passed"), 1);
+    assert_exit(call(devices_command, "%s", ""), EXIT_DONE, "(default)");
+}
+
+static void a_reducer_is_checked_against_the_named_algorithm(void **state) {
+    (void)state;
+    const char *reducer = "--reducer=" TENRED_SOURCE_DIR "/benchmarks/sum.cl";
+    assert_all_pass(bench("%s --fills=2 3x100:3x1", reducer), 1);
+    assert_exit(bench("%s --alg=mean 3x100:3x1", reducer), EXIT_FAILED, "0:FAILED");
+    assert_exit(bench("%s --alg=custom 3x100:3x1", reducer), EXIT_DONE, "0:MISTRUSTED");
+    assert_exit(bench("--reducer=absent.cl 3x100:3x1"), EXIT_FAILED, "absent.cl: No such file");
+}
+
+static void timing_reports_what_it_moved(void **state) {
+    (void)state;
+    /* A post-op that adds to the destination, and a source that repeats its rows. */
+    assert_all_pass(bench("--mode=PF --max-ms-per-prb=5 --perf-template=[%%iobytes%%] 3x100:3x1 "
+                          "--cold-cache=none --strides=0x1 --attr-post-ops=sum 3x100:3x1 "
+                          "--reset --mode=F 3x0:3x1"),
+                    3);
+    assert_contains(output, "[1212]");
+    assert_contains(output, "[412]");
+    assert_contains(output, "[12]");
+    assert_contains(output, "geometric mean");
+}
+
+typedef struct round_trip {
+    tenred_engine *engine;
+    char line[8192], plan[1 << 14];
+} round_trip;
+
+static bool describe(void *context, const bench_case *c) {
+    static problem p;
+    round_trip *trip = context;
+    tenred_primitive_desc *pd;
+    if (!problem_from_shapes(&p, &c->request, &c->shapes) ||
+        !succeeded(tenred_primitive_desc_create(&pd, trip->engine, &p.desc)))
+        return false;
+    tenred_primitive_desc_print(pd, TENRED_TEXT_PROBLEM, 0, trip->line, sizeof trip->line);
+    tenred_primitive_desc_print(pd, TENRED_TEXT_PLAN, 0, trip->plan, sizeof trip->plan);
+    tenred_primitive_desc_destroy(pd);
+    return true;
+}
+
+static bool paste_back(void *engine, const bench_case *c) {
+    static round_trip first, second;
+    static script s;
+    first.engine = second.engine = engine;
+    assert_true(describe(&first, c));
+    write_text("pasted", first.line);
+    if (!script_load(&s, 1, (char *[]){"--batch=pasted"}) || !cases_visit(&s, describe, &second))
+        fail_msg("%s: %s", first.line, failure_text());
+    script_free(&s);
+    assert_string_equal(first.line, second.line);
+    assert_string_equal(first.plan, second.plan);
+    return true;
+}
+
+static void the_librarys_line_gives_the_same_plan(void **state) {
+    (void)state;
+    static script s;
+    rig on = rig_open(NULL);
+    assert_true(script_load(&s, 1, (char *[]){"--random=1000"}));
+    assert_true(cases_visit(&s, paste_back, on.engine));
+    script_free(&s);
+    rig_close(&on);
+}
+
+static void the_verbose_line_runs(void **state) {
+    (void)state;
+    setenv("TENRED_VERBOSE", "1", 1);
+    bench("--mode=R --alg=max+argmax --stag=aBx8b --attr-post-ops=relu/ --offsets=1:2 3x9x5:3x1x5");
+    unsetenv("TENRED_VERBOSE");
+    char *line = strstr(output, "--offsets");
+    assert_true(line && line < strstr(output, "__REPRO"));
+    line[strcspn(line, "\n")] = '\0';
+    while (line > output && line[-1] != '\n')
+        line--;
+    assert_all_pass(bench("%s", strstr(line, "--")), 1);
+    assert_contains(output, "argmax");
+}
+
+static bool has_block_reads(void) {
+    static char extensions[1 << 14];
+    rig on = rig_open(NULL);
+    assert_int_equal(clGetDeviceInfo(tenred_engine_get_cl_device(on.engine), CL_DEVICE_EXTENSIONS,
+                                     sizeof extensions - 2, extensions, NULL),
+                     CL_SUCCESS);
+    rig_close(&on);
+    extensions[strlen(extensions)] = ' ';
+    return strstr(extensions, "cl_intel_subgroups ") != NULL;
+}
+
+static bool reads_blocks(void *engine, const bench_case *c) {
+    static problem p;
+    static char source[1 << 18];
+    tenred_primitive_desc *pd;
+    assert_true(problem_from_shapes(&p, &c->request, &c->shapes));
+    assert_ok(tenred_primitive_desc_create(&pd, engine, &p.desc));
+    tenred_primitive_desc_print(pd, TENRED_TEXT_SOURCE, 0, source, sizeof source);
+    bool reads = tenred_primitive_desc_get_plan(pd).block_reads &&
+                 strstr(source, "intel_sub_group_block_read");
+    tenred_primitive_desc_destroy(pd);
+    return reads;
+}
+
+/* TENRED_TEST_BLOCK_READS says that the runtime was chosen for having them. */
+static void real_block_reads_run_where_the_device_has_them(void **state) {
+    (void)state;
+    static script s;
+    char *shapes[] = {"8x4096:8x1", "64x1024:1x1024"};
+    rig on = rig_open(&(tenred_engine_params){.profile = TENRED_PROFILE_INTEL});
+    assert_true(script_load(&s, COUNT_OF(shapes), shapes));
+    assert_int_equal(cases_visit(&s, reads_blocks, on.engine), has_block_reads());
+    assert_true(has_block_reads() || !getenv("TENRED_TEST_BLOCK_READS"));
+    script_free(&s);
+    rig_close(&on);
+    assert_all_pass(bench("--profile=intel %s %s", shapes[0], shapes[1]), 2);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_outcome_has_its_exit_status),
+        cmocka_unit_test(a_reducer_is_checked_against_the_named_algorithm),
+        cmocka_unit_test(timing_reports_what_it_moved),
+        cmocka_unit_test(the_librarys_line_gives_the_same_plan),
+        cmocka_unit_test(the_verbose_line_runs),
+        cmocka_unit_test(real_block_reads_run_where_the_device_has_them),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}
