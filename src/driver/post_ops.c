@@ -63,14 +63,30 @@ static bool parse_select(const span *fields, int count, post_op_request *op) {
                          parse_mask_and_tag(parts, part_count, &op->condition));
 }
 
+/* benchdnn allows one more number, a sum's zero point or an eltwise's scale; here it must be idle.
+ */
 static bool parse_parameters(const span *fields, int count, post_op_request *op) {
     bool is_sum = op->kind == TENRED_POST_SUM;
-    if (count > (is_sum ? 1 : 2))
-        return fail(is_sum ? "sum takes a scale and no more"
-                           : "an eltwise takes two numbers at most");
+    int own = is_sum ? 1 : 2;
+    double idle = !is_sum, extra = idle;
+    if (count > own && !parse_real(fields[own], &extra))
+        return false;
+    if (count > own + 1 || extra != idle)
+        return fail(is_sum ? "sum takes a scale, but no zero point or type"
+                           : "an eltwise takes two numbers at most; scale it with linear");
     op->alpha = is_sum;
     return (count < 1 || parse_real(fields[0], &op->alpha)) &&
-           (count < 2 || parse_real(fields[1], &op->beta));
+           (count < 2 || is_sum || parse_real(fields[1], &op->beta));
+}
+
+/* The forms in _dst differ only in oneDNN's backward pass. */
+static span bare_name(span name) {
+    size_t suffix = strlen("_dst");
+    if (!span_drop_prefix(&name, "eltwise_"))
+        span_drop_prefix(&name, "binary_");
+    if (name.length > suffix && span_is((span){name.at + name.length - suffix, suffix}, "_dst"))
+        name.length -= suffix;
+    return name;
 }
 
 static const char *post_op_name(int index) {
@@ -83,9 +99,7 @@ static bool parse_post_op(span text, post_op_request *op) {
     int count, index;
     if (!span_split(text, ':', fields, MAX_FIELDS, &count))
         return false;
-    if (!span_drop_prefix(&fields[0], "eltwise_"))
-        span_drop_prefix(&fields[0], "binary_");
-    if (!parse_name(fields[0], post_op_name, &index))
+    if (!parse_name(bare_name(fields[0]), post_op_name, &index))
         return false;
     *op = (post_op_request){
         .kind = index + 1,

@@ -25,7 +25,7 @@ static void any_editor_gives_the_same_cases(void **state) {
         "--alg=min,\\\n      max \\\n4x5:1x5_n\"a #1\" \\",
         "--alg=min,\\ \r\n\tmax\r\n4x5:1x5_n\"a #1\"\r\n",
     };
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+    for (int i = 0; i < COUNT_OF(spellings); i++) {
         assert_exit(list_batch(spellings[i]), EXIT_DONE, " --alg=min 4x5:1x5_n\"a #1\"\n");
         assert_contains(output, " --alg=max 4x5:1x5_n\"a #1\"\n");
         assert_int_equal(summary_count("tests"), 2);

@@ -2,12 +2,14 @@
 #ifndef TENRED_TESTS_DRIVER_COMMAND_H
 #define TENRED_TESTS_DRIVER_COMMAND_H
 
-#include "support/support.h"
-
-#undef COUNT_OF /* the command has its own */
 #include "driver/commands.h"
 #include "driver/failure.h"
 #include "driver/words.h"
+
+/* The tests' own take their place. */
+#undef COUNT_OF
+#undef fail
+#include "support/support.h"
 
 /* All that the latest command or capture printed, to either stream. */
 extern char *output;

@@ -37,7 +37,7 @@ static void each_combination_comes_once(void **state) {
         "min --sdt=s8 4:1", "min --sdt=u8 4:1", "max --sdt=s8 4:1", "max --sdt=u8 4:1",
         "min --sdt=s8 5:1", "min --sdt=u8 5:1", "max --sdt=s8 5:1", "max --sdt=u8 5:1",
     };
-    for (size_t i = 0; i < COUNT_OF(lines); i++)
+    for (int i = 0; i < COUNT_OF(lines); i++)
         assert_non_null(at = strstr(at, lines[i]));
 }
 
@@ -97,7 +97,7 @@ static void wrong_words_name_themselves(void **state) {
         /* Nothing runs before the whole line has been read. */
         {"4:1 5:1 --colour", "--colour"},
     };
-    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+    for (int i = 0; i < COUNT_OF(refusals); i++) {
         assert_exit(bench("--mode=L %s", refusals[i][0]), EXIT_USAGE, refusals[i][1]);
         assert_null(strstr(output, "LISTED"));
     }
@@ -108,7 +108,7 @@ static void wrong_words_name_themselves(void **state) {
 static void post_ops_keep_their_parts(void **state) {
     (void)state;
     static post_op_chain chain;
-    assert_true(parse_post_ops(span_of("sum+ELTWISE_linear:1e+2:-3+binary_mul:s8:per_oc:aBx8b+"
+    assert_true(parse_post_ops(span_of("sum+ELTWISE_linear:1e+2:-3:1+binary_mul:s8:per_oc:aBx8b+"
                                        "select:f16.3.axb:1.bax+select:u8+sum:0"),
                                &chain));
     const post_op_request *op = chain.ops;

@@ -136,7 +136,7 @@ static void narrow_floats_round_to_even(void **state) {
         {TENRED_F8_E4M3, 0x38, 0x7e},
         {TENRED_F8_E5M2, 0x3c, 0x7b},
     };
-    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+    for (int k = 0; k < COUNT_OF(kinds); k++) {
         tenred_type type = kinds[k].type;
         assert_true(load_real(type, &kinds[k].one) == 1);
         assert_true(load_real(type, &kinds[k].highest) == format_of(type)->highest);

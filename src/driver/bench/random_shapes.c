@@ -163,6 +163,14 @@ void draw_any_rank_tag(draw *d) {
     write_words(d, "%s", PICK(&d->dice, tags));
 }
 
+static void write_strides(draw *d, const layout *layouts, int rank) {
+    for (int t = 0; t <= d->result_count; t++) {
+        write_words(d, "%s", t == 0 ? " --strides=" : t == 1 ? ":" : "/");
+        for (int dim = 0; layouts[t].has_strides && dim < rank; dim++)
+            write_words(d, "%s%" PRId64, dim ? "x" : "", layouts[t].strides[dim]);
+    }
+}
+
 /* The source's layout is first, and has a flag or a side of its own. */
 static void write_layouts(draw *d, const layout *layouts, const bool *is_any, int rank) {
     bool has_strides = false;
@@ -174,13 +182,11 @@ static void write_layouts(draw *d, const layout *layouts, const bool *is_any, in
             write_tag(d, &layouts[t], rank);
         has_strides |= layouts[t].has_strides;
     }
-    for (int t = 0; has_strides && t <= d->result_count; t++) {
-        write_words(d, "%s", t == 0 ? " --strides=" : t == 1 ? ":" : "/");
-        for (int dim = 0; layouts[t].has_strides && dim < rank; dim++)
-            write_words(d, "%s%" PRId64, dim ? "x" : "", layouts[t].strides[dim]);
-    }
-    if (!one_in(&d->dice, 3))
-        return;
+    if (has_strides)
+        write_strides(d, layouts, rank);
+}
+
+static void draw_offsets(draw *d) {
     write_words(d, " --offsets=%d", (int)roll(&d->dice, 1, 17));
     for (int k = 0; !d->for_speed && k < d->result_count; k++)
         write_words(d, "%s%d", k ? "/" : ":", (int)roll(&d->dice, 0, 5));
@@ -210,6 +216,8 @@ void draw_shapes(draw *d, int64_t least_bytes, int64_t most_bytes) {
             layouts[t] = draw_layout(d, s.rank, s.dst, false);
     }
     write_layouts(d, layouts, is_any, s.rank);
+    if (one_in(&d->dice, 3))
+        draw_offsets(d);
 
     char text[SHAPES_TEXT_CAPACITY];
     format_shapes(&s, text);

@@ -134,8 +134,9 @@ static void exact_totals(recipe *c) {
                        : r->alg == TENRED_MEAN            ? 20
                        : result == TENRED_RESULT_FRACTION ? 13
                                                           : 24;
-    long double budget = ldexpl(0.5L, min_of(visible_bits, c->dst->precision)), top = 7, count;
-    for (;; top = floorl(top / 2)) {
+    long double budget = ldexpl(0.5L, min_of(visible_bits, c->dst->precision)), count;
+    int top = 7;
+    for (;; top /= 2) {
         count = cancels(c) ? fminl(powl(budget / top, 2), 0x1p24L / top) : budget / powl(top, r->p);
         if (count >= c->n || top == 1)
             break;
