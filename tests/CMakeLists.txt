@@ -1,6 +1,6 @@
 find_package(cmocka REQUIRED)
 
-add_library(test_support STATIC support/support.c support/matrix.c)
+add_library(test_support STATIC support/support.c support/matrix.c support/shelf.c)
 target_include_directories(test_support PUBLIC . ../include)
 target_link_libraries(test_support PUBLIC cmocka ${system_libraries})
 
@@ -33,3 +33,29 @@ tenred_add_test(overlap LABELS host)
 if(TARGET tenred_driver)
   add_subdirectory(driver)
 endif()
+tenred_add_test(problem_line LABELS sanitize)
+tenred_add_test(arguments LABELS sanitize)
+tenred_add_test(interop LABELS sanitize)
+tenred_add_test(threads LABELS threads)
+tenred_add_test(caches LABELS sanitize)
+tenred_add_test(cache_folder LABELS sanitize)
+tenred_add_test(failing_calls LABELS sanitize LINK tenred_objects test_spy)
+tenred_add_test(odd_drivers LINK tenred_objects test_spy)
+tenred_add_test(memory_use LINK tenred_objects test_spy)
+
+tenred_add_test(any_shape LABELS slow LINK tenred_objects test_spy)
+add_test(NAME prepare COMMAND test_any_shape "*prepared")
+
+tenred_add_test(unloading LINK ${CMAKE_DL_LIBS})
+add_dependencies(test_unloading tenred)
+target_compile_definitions(test_unloading PRIVATE SHARED_LIBRARY="$<TARGET_FILE:tenred>")
+
+tenred_add_test(decimal_comma)
+target_compile_definitions(test_decimal_comma PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME make_comma_locale COMMAND localedef -i de_DE -f ISO-8859-1 ./comma)
+set_tests_properties(make_comma_locale PROPERTIES FIXTURES_SETUP comma_locale)
+set_tests_properties(decimal_comma PROPERTIES FIXTURES_REQUIRED comma_locale)
+
+# Not a test: it prints what the library costs on the host.
+add_executable(host_overhead benchmarks/host_overhead.c)
+target_link_libraries(host_overhead PRIVATE test_support tenred_objects)
