@@ -2,6 +2,7 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "support/matrix.h"
+#include "support/shelf.h"
 
 #include <CL/cl_ext.h>
 #include <string.h>
@@ -136,6 +137,29 @@ static void a_reduction_without_results_passes_events_on(void **state) {
     clReleaseEvent(done);
     clReleaseEvent(gate);
     tenred_stream_destroy(on.stream);
+}
+
+/* Two parts of the device share a context, and the engine takes the second. */
+static void a_context_may_have_several_devices(void **state) {
+    static shelf binaries;
+    const host *app = *state;
+    const cl_device_partition_property one_unit_each[] = {
+        CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_device_id parts[] = {app->device, app->device};
+    bool is_split = clCreateSubDevices(app->device, one_unit_each, 2, parts, NULL) == CL_SUCCESS;
+    cl_context context = clCreateContext(NULL, 1 + is_split, parts, NULL, NULL, NULL);
+    for (int start = 0; start < 2; start++) {
+        rig on = {0};
+        assert_ok(tenred_engine_from_cl(&on.engine, context, parts[1],
+                                        &(tenred_engine_params){.store = shelf_store(&binaries)}));
+        assert_ok(tenred_stream_create(&on.stream, on.engine, NULL));
+        assert_reduces(&on, 6, 10, 1);
+        assert_int_equal(tenred_engine_get_stats(on.engine).programs_loaded, start);
+        rig_close(&on);
+    }
+    clReleaseContext(context);
+    clReleaseDevice(parts[0]);
+    clReleaseDevice(parts[1]);
 }
 
 static void foreign_handles_are_refused(void **state) {
@@ -317,6 +341,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_order_the_work),
         cmocka_unit_test(a_reduction_without_results_passes_events_on),
+        cmocka_unit_test(a_context_may_have_several_devices),
         cmocka_unit_test(foreign_handles_are_refused),
         cmocka_unit_test(sub_buffers_and_flags_are_seen),
         cmocka_unit_test(svm_works_where_the_device_has_it),

@@ -219,6 +219,33 @@ static void intel_gpus_are_told_of_large_buffers(void **state) {
     }
 }
 
+/* Only the report is played: real failed events crash the CPU runtimes. */
+static void nothing_waits_for_an_execution_that_failed(void **state) {
+    (void)state;
+    rig on = {0};
+    assert_ok(tenred_engine_create(&on.engine, &(tenred_engine_params){.max_fold = 16}));
+    assert_ok(
+        tenred_stream_create(&on.stream, on.engine, &(tenred_stream_params){.out_of_order = true}));
+    matrix made = matrix_make(3, 200, 1, 1);
+    tenred_args args = matrix_upload(&on, &made);
+    assert_ok(tenred_reduce(on.stream, &made.desc, &args));
+    int64_t between_launches = spy.awaited_events;
+    const cl_int states[] = {CL_RUNNING, CL_OUT_OF_RESOURCES};
+    for (int i = 0; i < COUNT_OF(states); i++) {
+        assert_sums(on.stream, &made, args.dst[0]);
+        spy.driver.answers[0] =
+            (spy_answer){CL_EVENT_COMMAND_EXECUTION_STATUS, &states[i], sizeof(cl_int)};
+        spy.awaited_events = 0;
+        assert_ok(tenred_reduce(on.stream, &made.desc, &args));
+        assert_int_equal(spy.awaited_events, between_launches + (states[i] == CL_RUNNING));
+        spy.driver = (spy_driver){0};
+    }
+    assert_sums(on.stream, &made, args.dst[0]);
+    args_destroy(&args);
+    matrix_free(&made);
+    rig_close(&on);
+}
+
 static tenred_engine_stats start_with_stored_binaries(void) {
     rig on = rig_open(&(tenred_engine_params){.store = shelf_store(&binaries)});
     assert_reduces(&on, 6, 10, 1);
@@ -255,6 +282,7 @@ int main(void) {
         cmocka_unit_test_setup(local_memory_may_be_short, spy_reset),
         cmocka_unit_test_setup(opencl_1_2_without_fp64_runs_the_rest, spy_reset),
         cmocka_unit_test_setup(intel_gpus_are_told_of_large_buffers, spy_reset),
+        cmocka_unit_test_setup(nothing_waits_for_an_execution_that_failed, spy_reset),
         cmocka_unit_test_setup(binaries_are_taken_late_and_may_be_rejected, spy_reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

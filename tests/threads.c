@@ -67,8 +67,9 @@ static bool run_batch(worker *self) {
     }
     /* Nothing but the executions' own events orders this read. */
     cl_int code = clEnqueueReadBuffer(tenred_stream_get_cl_queue(self->stream),
-                                      tenred_memory_get_cl_buffer(self->dst), CL_TRUE, 0,
+                                      tenred_memory_get_cl_buffer(self->dst), CL_FALSE, 0,
                                       sizeof results, results, BATCH, done, NULL);
+    bool waited = succeeded(tenred_stream_wait(self->stream));
     for (int i = 0; i < BATCH; i++) {
         bool is_right = true;
         for (int k = 0; k < MAX_RESULTS; k++)
@@ -76,7 +77,7 @@ static bool run_batch(worker *self) {
         self->right_count += is_right;
         clReleaseEvent(done[i]);
     }
-    return code == CL_SUCCESS;
+    return code == CL_SUCCESS && waited;
 }
 
 static void *run_batches(void *argument) {

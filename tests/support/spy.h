@@ -9,7 +9,7 @@
 
 #include <tenred/opencl.h>
 
-/* An answer of clGetDeviceInfo() or clGetPlatformInfo(). */
+/* An answer of clGetDeviceInfo(), clGetPlatformInfo() or clGetEventInfo(). */
 typedef struct spy_answer {
     cl_uint name;
     const void *value;
@@ -44,7 +44,7 @@ typedef struct spy_state {
     int64_t live_objects; /* references to OpenCL objects */
     int64_t allocations;  /* blocks and buffers, ever */
     int64_t builds;
-    int64_t launches;
+    int64_t awaited_events; /* by launches */
     size_t largest_group;
     char build_options[256];
     cl_program last_with_kernel;

@@ -72,13 +72,13 @@ static void *refuse(cl_int *code, cl_int failure) {
 WRAP_CALL(clGetContextInfo, (cl_context context, QUERY), (context, what, size, value, full_size))
 WRAP_CALL(clGetCommandQueueInfo, (cl_command_queue queue, QUERY), (queue, what, size, value, full_size))
 WRAP_CALL(clGetMemObjectInfo, (cl_mem buffer, QUERY), (buffer, what, size, value, full_size))
-WRAP_CALL(clGetEventInfo, (cl_event event, QUERY), (event, what, size, value, full_size))
 WRAP_CALL(clGetProgramBuildInfo, (cl_program program, cl_device_id device, QUERY),
           (program, device, what, size, value, full_size))
 WRAP_CALL(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
           (kernel, index, size, value))
 WRAP_CALL(clSetKernelArgSVMPointer, (cl_kernel kernel, cl_uint index, const void *value),
           (kernel, index, value))
+WRAP_CALL(clFlush, (cl_command_queue queue), (queue))
 WRAP_CALL(clFinish, (cl_command_queue queue), (queue))
 WRAP_CALL(clWaitForEvents, (cl_uint count, const cl_event *events), (count, events))
 
@@ -174,6 +174,13 @@ WRAP(clGetDeviceInfo, cl_int, (cl_device_id device, QUERY)) {
                                                      : REAL(clGetDeviceInfo)(device, what, size, value, full_size);
 }
 
+WRAP(clGetEventInfo, cl_int, (cl_event event, QUERY)) {
+    if (spy_fails("clGetEventInfo"))
+        return FAILURE;
+    return spy_answers(what, size, value, full_size) ? CL_SUCCESS
+                                                     : REAL(clGetEventInfo)(event, what, size, value, full_size);
+}
+
 WRAP(clCreateBuffer, cl_mem, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *code)) {
     if (spy_fails("clCreateBuffer"))
         return refuse(code, CL_MEM_OBJECT_ALLOCATION_FAILURE);
@@ -241,7 +248,7 @@ WRAP(clEnqueueNDRangeKernel, cl_int,
         return CL_INVALID_GLOBAL_WORK_SIZE;
     if (spy.driver.kernel_group_limit && !spy.driver.launches_any_group && *group > spy.driver.kernel_group_limit)
         return CL_INVALID_WORK_GROUP_SIZE;
-    spy.launches++;
+    spy.awaited_events += wait_count;
     spy.largest_group = *group > spy.largest_group ? *group : spy.largest_group;
     return count_event(REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, items, group, wait_count, wait_list, done), done);
 }

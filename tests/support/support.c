@@ -17,7 +17,8 @@ void check_status(tenred_status got, tenred_status expected, const char *fragmen
                     tenred_status_name(got), got == TENRED_OK ? "" : tenred_last_error());
         _fail(file, line);
     }
-    check_contains(tenred_last_error(), fragment, file, line);
+    if (expected != TENRED_OK)
+        check_contains(tenred_last_error(), fragment, file, line);
 }
 
 rig rig_open(const tenred_engine_params *params) {

@@ -12,7 +12,7 @@
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
-#define assert_ok(call) check_status(call, TENRED_OK, "", __FILE__, __LINE__)
+#define assert_ok(call) check_status(call, TENRED_OK, NULL, __FILE__, __LINE__)
 /* The call gives `status`, and a message that holds `fragment`. */
 #define assert_fails(call, status, fragment)                                                       \
     check_status(call, status, fragment, __FILE__, __LINE__)

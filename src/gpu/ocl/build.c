@@ -108,7 +108,8 @@ static void save(cl_program program, const builder *tools, digest key) {
         return;
     size_t count = devices_size / sizeof(cl_device_id);
     size_t place = 0;
-    while (place < count && devices[place] != tools->device->id)
+    /* A lone device is ours, even if the driver names its parent. */
+    while (count > 1 && place < count && devices[place] != tools->device->id)
         place++;
     if (place == count ||
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) !=

@@ -196,6 +196,7 @@ static tenred_status describe(ocl_device *device, char *const *strings) {
     info->profile =
         info->kind == TENRED_DEVICE_CPU ? TENRED_PROFILE_CPU : gpu_profile(strings[VENDOR]);
     device->is_intel_gpu = info->profile == TENRED_PROFILE_INTEL && strstr(info->platform, "Intel");
+    device->is_intel_cpu = info->kind == TENRED_DEVICE_CPU && strstr(info->platform, "Intel");
     device->is_nvidia_gpu =
         info->profile == TENRED_PROFILE_NVIDIA && strstr(info->platform, "NVIDIA");
 

@@ -22,6 +22,7 @@ typedef struct ocl_device {
     bool has_svm;
     bool has_usm;
     bool is_intel_gpu;  /* under its maker's driver, whatever the profile */
+    bool is_intel_cpu;  /* likewise */
     bool is_nvidia_gpu; /* likewise */
 } ocl_device;
 

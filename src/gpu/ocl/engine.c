@@ -121,9 +121,13 @@ static tenred_status check_context_has(cl_context context, const ocl_device *dev
     cl_device_id ids[MAX_CONTEXT_DEVICES];
     size_t size;
     TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, sizeof ids, ids, &size);
-    for (size_t i = 0; i < size / sizeof(cl_device_id); i++)
-        if (ids[i] == device->id)
-            return TENRED_OK;
+    /* PoCL lists a sub-device's parent in its place. */
+    for (cl_device_id id = device->id; id;) {
+        for (size_t i = 0; i < size / sizeof(cl_device_id); i++)
+            if (ids[i] == id)
+                return TENRED_OK;
+        TRY_CL(clGetDeviceInfo, id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &id, NULL);
+    }
     return FAIL(TENRED_INVALID, "%s is not one of the context's devices", device->info.name);
 }
 

@@ -131,12 +131,14 @@ static tenred_status check_transfer(const tenred_memory *memory, const tenred_st
     return TENRED_OK;
 }
 
-static tenred_status copy_pointer(const tenred_memory *memory, const tenred_stream *stream,
-                                  void *to, const void *from, size_t size) {
+static tenred_status copy_pointer(const tenred_memory *memory, tenred_stream *stream, void *to,
+                                  const void *from, size_t size) {
     if (to == from)
-        return CALL_CL(clFinish, stream->queue);
-    return driver_status("copying shared memory",
-                         memory->copy(stream->queue, CL_TRUE, to, from, size, 0, NULL, NULL));
+        return tenred_stream_wait(stream);
+    cl_event done;
+    TRY(driver_status("copying shared memory",
+                      memory->copy(stream->queue, CL_FALSE, to, from, size, 0, NULL, &done)));
+    return stream_await(stream, done);
 }
 
 tenred_status tenred_memory_write(tenred_memory *memory, tenred_stream *stream, size_t offset,
@@ -149,13 +151,10 @@ tenred_status tenred_memory_write(tenred_memory *memory, tenred_stream *stream, 
     TRY(stream_order(stream));
     if (memory->pointer)
         return copy_pointer(memory, stream, (char *)memory->pointer + offset, data, size);
-    /* A blocking write may return as soon as the driver has its own copy. */
-    cl_event written;
-    TRY_CL(clEnqueueWriteBuffer, stream->queue, memory->buffer, CL_TRUE, offset, size, data, 0,
-           NULL, &written);
-    tenred_status status = CALL_CL(clWaitForEvents, 1, &written);
-    clReleaseEvent(written);
-    return status;
+    cl_event done;
+    TRY_CL(clEnqueueWriteBuffer, stream->queue, memory->buffer, CL_FALSE, offset, size, data, 0,
+           NULL, &done);
+    return stream_await(stream, done);
 }
 
 tenred_status tenred_memory_read(tenred_memory *memory, tenred_stream *stream, size_t offset,
@@ -166,8 +165,10 @@ tenred_status tenred_memory_read(tenred_memory *memory, tenred_stream *stream, s
     TRY(stream_order(stream));
     if (memory->pointer)
         return copy_pointer(memory, stream, data, (char *)memory->pointer + offset, size);
-    return CALL_CL(clEnqueueReadBuffer, stream->queue, memory->buffer, CL_TRUE, offset, size, data,
-                   0, NULL, NULL);
+    cl_event done;
+    TRY_CL(clEnqueueReadBuffer, stream->queue, memory->buffer, CL_FALSE, offset, size, data, 0,
+           NULL, &done);
+    return stream_await(stream, done);
 }
 
 tenred_status tenred_memory_sync(tenred_memory *memory, tenred_stream *stream) {

@@ -1,9 +1,11 @@
 #include "gpu/ocl/stream.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 /* Buffers grow in steps, so that slowly growing shapes do not allocate each time. */
 #define GROWTH_STEP ((size_t)64 << 10)
+#define POLL_NANOSECONDS 20000
 
 /* Takes over one reference to `queue`, on failure too. */
 static tenred_status assemble(tenred_stream **result, tenred_engine *engine, cl_command_queue queue,
@@ -79,9 +81,43 @@ void tenred_stream_destroy(tenred_stream *stream) {
     free(stream);
 }
 
+static tenred_status read_state(cl_event event, cl_int *state) {
+    return CALL_CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state,
+                   NULL);
+}
+
+/* Intel's CPU runtime can deadlock when several threads block on one out-of-order queue. */
+static bool must_poll(const tenred_stream *stream) {
+    return stream->out_of_order && stream->engine->device.is_intel_cpu;
+}
+
+static tenred_status poll_event(tenred_stream *stream, cl_event event) {
+    TRY_CL(clFlush, stream->queue);
+    for (;;) {
+        cl_int state;
+        TRY(read_state(event, &state));
+        if (state <= CL_COMPLETE)
+            return driver_status("a command", state);
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
+    }
+}
+
+tenred_status stream_await(tenred_stream *stream, cl_event event) {
+    tenred_status status =
+        must_poll(stream) ? poll_event(stream, event) : CALL_CL(clWaitForEvents, 1, &event);
+    if (status != TENRED_OK)
+        clFinish(stream->queue); /* the command may still be using the caller's bytes */
+    clReleaseEvent(event);
+    return status;
+}
+
 tenred_status tenred_stream_wait(tenred_stream *stream) {
     REQUIRE(stream);
-    return CALL_CL(clFinish, stream->queue);
+    if (!must_poll(stream))
+        return CALL_CL(clFinish, stream->queue);
+    cl_event marker;
+    TRY_CL(clEnqueueMarkerWithWaitList, stream->queue, 0, NULL, &marker);
+    return stream_await(stream, marker);
 }
 
 cl_command_queue tenred_stream_get_cl_queue(const tenred_stream *stream) {
@@ -108,8 +144,7 @@ static tenred_status grow(stream_buffer *held, cl_context context, size_t size, 
 /* Work that waits for a failed event fails too, and so would all later work on this stream. */
 static tenred_status review_last_use(tenred_stream *stream) {
     cl_int state;
-    TRY_CL(clGetEventInfo, stream->last_use, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-           &state, NULL);
+    TRY(read_state(stream->last_use, &state));
     if (state < 0)
         drop_scratch(stream);
     else if (state == CL_COMPLETE)

@@ -27,5 +27,7 @@ tenred_status stream_reserve(tenred_stream *stream, size_t scratch_size, size_t 
 void stream_set_last_use(tenred_stream *stream, cl_event event);
 /* Makes whatever is enqueued next follow all earlier work. */
 tenred_status stream_order(tenred_stream *stream);
+/* Returns when a command of the stream is over, on failure too, and releases its event. */
+tenred_status stream_await(tenred_stream *stream, cl_event event);
 
 #endif
