@@ -5,9 +5,9 @@
 #include "tenred/tenred.h"
 
 #if defined(__MINGW32__) && !defined(__clang__)
-#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, format_at + 1)))
+#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
 #elif defined(__GNUC__)
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, format_at + 1)))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #else
 #define PRINTF_LIKE(format_at)
 #endif

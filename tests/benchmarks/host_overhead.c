@@ -45,7 +45,7 @@ static void launch_bare(void) {
     cl_int code = clSetKernelArg(kernel, 0, sizeof(geometry), &planned->geometry);
     code |= clSetKernelArg(kernel, 1, sizeof(phase), &step->phase);
     code |= clSetKernelArg(kernel, 2, bindings_size(&primitive->pd->job), &zeros);
-    for (cl_uint i = 0; i < COUNT_OF(buffers); i++)
+    for (cl_uint i = 0; i < sizeof buffers / sizeof(cl_mem); i++)
         code |= clSetKernelArg(kernel, 3 + i, sizeof(cl_mem), &buffers[i]);
     size_t group = (size_t)step->variant.group_size;
     size_t items = group * (size_t)step->group_count;

@@ -8,6 +8,7 @@
 #define PLATFORM_NOT_FOUND_KHR (-1001)
 #define INTEL_LARGE_BUFFER_OPTION " -cl-intel-greater-than-4GB-buffer-required"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments bring their own
 #define REAL(name) __real_##name
 #define WRAP(name, type, parameters)                                                               \
     type __real_##name parameters;                                                                 \
@@ -42,6 +43,7 @@
     WRAP(name, cl_int, (type object)) {                                                            \
         return spy_fails(#name) ? FAILURE : REAL(name)(count_object(object));                      \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define QUERY cl_uint what, size_t size, void *value, size_t *full_size
 #define WAITS cl_uint wait_count, const cl_event *wait_list, cl_event *done
