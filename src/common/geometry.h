@@ -1,15 +1,143 @@
-/* The structs that the host fills in and the kernels read. */
+/* The structs that the host fills in and the kernels read; this file is compiled as C and as
+ * OpenCL C. Members are ordered so that neither compiler adds padding.
+ *
+ * Results are numbered along the source's kept blocks, fastest first. A result's elements form
+ * runs along the fastest reduced block, and each run is cut into steps: what a lane reads at once.
+ */
 #ifndef TENRED_COMMON_GEOMETRY_H
 #define TENRED_COMMON_GEOMETRY_H
 
+#ifdef __OPENCL_VERSION__
+#define int32_t int
+#define uint32_t uint
+#define int64_t long
+#define uint64_t ulong
+#else
 #include <stdint.h>
+#endif
 
+#define MAX_SLOTS 4
+#define SLOT_PARAMETERS 4
+
+/* For n below 2^31, n / value is (mul_hi(n, multiplier) + n) >> shift. */
+typedef struct divisor {
+    int64_t value;
+    uint32_t multiplier;
+    uint32_t shift;
+} divisor;
+
+/* An array in the plan's table. */
+typedef struct list {
+    int32_t offset; /* in bytes */
+    int32_t count;
+} list;
+
+typedef struct walk_term {
+    divisor below;
+    int64_t factor;
+} walk_term;
+
+/* Weighs the digits of a mixed-radix number n: base + n * factor + the sum over the terms of
+ * (n / below) * factor, modulo the index width. Each factor takes back what the digit before it
+ * overshot, so no remainders are needed, and digits that continue one another leave no term. */
+typedef struct walk {
+    int64_t base;
+    int64_t factor;
+    walk_term second;
+    list further; /* of walk_term */
+} walk;
+
+/* Where a padded dimension ends. */
+typedef struct bound {
+    walk coordinate;
+    int64_t extent;
+    divisor weight; /* what a move along the run adds to the coordinate; may be 0 */
+} bound;
+
+/* A dimension whose blocks in some tensor do not line up with the source's. */
+typedef struct reblocking {
+    walk coordinate; /* of a result */
+    walk offset;     /* of that coordinate */
+} reblocking;
+
+/* Part of a destination's padding: `count` stretches of `length` elements. */
+typedef struct padding_box {
+    walk offset;
+    int64_t count;
+    int64_t length;
+    int64_t share; /* stretches for each work-group */
+} padding_box;
+
+/* Where each result lies in a destination or an operand, in elements. */
+typedef struct placement {
+    walk offset;
+    list reblockings;
+    list padding; /* of padding_box */
+} placement;
+
+/* One of the two directions in which the staged schedule crosses a result's elements. */
+typedef struct staged_axis {
+    int64_t index_stride;
+    int32_t stride; /* in elements of local memory */
+    int32_t length; /* 0: as much of the run as this step holds */
+} staged_axis;
+
+/* The staged schedule copies a step, as a grid of contiguous pieces, into local memory. */
+typedef struct staging {
+    divisor piece_pitch; /* in vectors of local memory */
+    divisor grid_width;
+    int64_t grid_strides[2]; /* in bytes of the source */
+    int32_t piece_vectors;
+    int32_t vector_count;
+    int32_t kept_strides[2]; /* in elements of local memory */
+    divisor batches_along;
+    staged_axis along;
+    staged_axis beside;
+} staging;
+
+/* Source offsets are in bytes, from its lowest element. */
 typedef struct geometry {
-    int64_t result_count;
+    int64_t src_begin; /* from element zero */
+    int64_t src_size;
+    int64_t element_stride; /* of the fastest block */
+    int64_t result_count;   /* padding included */
+    int64_t reduced_count;  /* padding left out */
+    walk result_offset;
+    walk run_offset;
+    walk run_index;
+    int64_t run_length;
+    int64_t run_stride;
+    int64_t index_stride;
+    divisor steps_per_run;
+    divisor inner; /* the results, or the elements of one, that lie side by side */
+    int32_t step_length;
+    int32_t aligned; /* every vector that a GPU schedule reads is, if the source's start is */
+    list run_bounds;
+    list result_bounds;
+    list placements;
+    list post_op_parameters; /* alpha and beta of each, as the bits of reals */
+    int32_t dense_outputs;   /* a bit for each destination in which result n is element n */
+    int32_t has_padding;     /* some destination has */
+    uint64_t parameters[MAX_SLOTS][SLOT_PARAMETERS];
+    staging staging;
 } geometry;
 
+/* Results form lines, and lines are cut into tiles. A work-group folds one split of the steps, or
+ * of the previous phase's splits, for one tile. */
 typedef struct phase {
+    divisor tiles;
+    divisor tiles_per_line;
+    divisor across; /* lanes that lie side by side in memory */
+    int64_t line;
+    int64_t steps;
+    int64_t steps_per_split;
     int64_t splits;
+    int64_t input; /* in words of scratch */
+    int64_t output;
+    int32_t width; /* results in a tile */
+    int32_t lanes; /* that share a result's steps */
+    int32_t arrival_shift; /* a merge on arrival takes 2^this splits at a time */
+    int32_t rows_are_inner; /* CPU columns: each result has `inner` neighbouring columns */
 } phase;
 
 #endif

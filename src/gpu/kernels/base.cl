@@ -1,0 +1,62 @@
+/* What every other file uses. The host's defines come before it. */
+
+#define INLINE static inline __attribute__((always_inline))
+
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+
+/* A loop of constant length that must vanish, so that the arrays it indexes stay in registers. */
+#define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); i++)
+
+/* A CPU's lanes are the turns of a loop that the compiler makes into one vector operation. */
+#define CPU_LANES 16
+#if ON_CPU
+#define EACH_LANE(i, first)                                                                        \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)")         \
+        _Pragma("clang loop unroll(disable)") for (long lane = 0, i = (first); lane < CPU_LANES;   \
+                                                   lane++, i++)
+/* Visits 0 to n - 1, and what follows up to a whole number of lanes. */
+#define EACH_IN_LANES(i, n)                                                                        \
+    _Pragma("nounroll") for (long first_lane = 0; first_lane < (n); first_lane += CPU_LANES)       \
+        EACH_LANE(i, first_lane)
+#endif
+
+/* Counts, indices and offsets. Arithmetic on them wraps, which is how negative strides work. */
+#if WIDE
+typedef ulong number;
+typedef long signed_number;
+#else
+typedef uint number;
+typedef int signed_number;
+#endif
+#define LAST_NUMBER (~(number)0)
+
+/* The type in which fractions are computed. */
+#if IN_F64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef ulong real_bits;
+typedef long signed_bits;
+#define as_real as_double
+#define as_real_bits as_ulong
+#define REAL(literal) literal
+#define REAL_MAX DBL_MAX
+#define REAL_MIN DBL_MIN
+#define MANTISSA_BITS 52
+#else
+typedef float real;
+typedef uint real_bits;
+typedef int signed_bits;
+#define as_real as_float
+#define as_real_bits as_uint
+#define REAL(literal) literal##f
+#define REAL_MAX FLT_MAX
+#define REAL_MIN FLT_MIN
+#define MANTISSA_BITS 23
+#endif
+#define MAGNITUDE_MASK (~(real_bits)0 >> 1)
+#define EXPONENT_MASK (MAGNITUDE_MASK >> MANTISSA_BITS << MANTISSA_BITS)
+
+/* Unlike the built-ins, these take mixed types, and no compiler keeps them from its vectoriser. */
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))

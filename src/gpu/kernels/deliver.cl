@@ -1,0 +1,59 @@
+/* Where the states of results go: through the epilogue, or into scratch for the next phase. */
+
+#if FINISHES
+/* `words` holds the states of `count` results, no more than a strip. */
+INLINE void finish_results(const context *c, const __private uint *words, size_t pitch,
+                           number first, int count) {
+    strip s;
+    s.words = words;
+    s.pitch = pitch;
+    s.first = first;
+    s.count = count;
+    mark_live(c, &s);
+#define WRITE_OUTPUT(k) write_output_##k(c, &s);
+    EACH_OUTPUT(WRITE_OUTPUT)
+}
+
+/* Every work-group of the last launch does a share. */
+INLINE void zero_padding(const context *c) {
+#define ZERO_PADDING(k) zero_padding_##k(c);
+    if (!DENSE && c->geometry->has_padding) {
+        EACH_OUTPUT(ZERO_PADDING)
+    }
+}
+#endif
+
+/* Whether a work-group's states are complete. A general program learns that only when it runs. */
+INLINE bool is_whole(const context *c) {
+    return FOLDS_WHOLE && (!FOLDS_PART || c->phase->splits == 1);
+}
+
+#if ON_CPU
+INLINE void deliver_tile(const context *c, const tile *t, const __private uint *words,
+                         size_t pitch) {
+#if FOLDS_WHOLE
+    if (is_whole(c)) {
+        _Pragma("nounroll") for (uint i = 0; i < t->count; i += STRIP)
+            finish_results(c, words + i, pitch, t->first + i, LESSER(t->count - i, STRIP));
+        return;
+    }
+#endif
+    __global uint *out = scratch_at(c, c->phase->output, t->split, t->first);
+    EACH(w, WORDS) {
+        for (size_t i = 0; i < t->count; i++)
+            out[w * c->geometry->result_count + i] = words[w * pitch + i];
+    }
+}
+#else
+INLINE void deliver(const context *c, bool whole, number split, number result_number, states s) {
+#if FINISHES
+    if (whole) {
+        packed_states p = pack_states(s);
+        finish_results(c, p.word, 1, result_number, 1);
+        return;
+    }
+#endif
+    __global uint *out = scratch_at(c, c->phase->output, split, result_number);
+    store_global(out, c->geometry->result_count, s);
+}
+#endif

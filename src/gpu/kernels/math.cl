@@ -1,0 +1,69 @@
+/* Arithmetic for inner loops, where the built-ins cost up to twenty times as much. */
+
+/* The larger number; `b` if `a` is NaN. */
+INLINE real quick_max(real a, real b) {
+    return ON_CPU ? GREATER(a, b) : fmax(a, b);
+}
+
+/* Good to a few units in the last place, for a divisor of moderate size. */
+INLINE real quick_divide(real a, real b) {
+#if PTX && !IN_F64
+    return native_divide(a, b);
+#else
+    return a / b;
+#endif
+}
+
+/* Exact whenever the quotient is representable, which OpenCL's division need not be. */
+INLINE real careful_divide(real a, real b) {
+    real rough = a / b;
+    real refined = rough + fma(-rough, b, a) / b;
+    return refined == refined ? refined : rough;
+}
+
+/* 2^x within 3e-7, and exactly 1 at 0. Results below 2^-126 may be 0. */
+INLINE real quick_exp2(real x) {
+#if IN_F64
+    return exp2(x);
+#elif PTX
+    float power;
+    __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
+    return power;
+#else
+    const float to_exponent = 0x1.8p23f + 127; /* leaves round(x) + 127 in the low bits */
+    x = GREATER(-127.0f, x);
+    x = LESSER(128.0f, x);
+    float shifted = x + to_exponent;
+    float f = x - (shifted - to_exponent);
+    float series = 1.54035304e-4f * f + 1.33335581e-3f;
+    series = series * f + 9.61812911e-3f;
+    series = series * f + 5.55041087e-2f;
+    series = series * f + 2.40226507e-1f;
+    series = series * f + 6.93147181e-1f;
+    return (series * f + 1.0f) * as_float(as_uint(shifted) << 23);
+#endif
+}
+
+/* log2(x) within 3e-7, for x from 0 to 1. Below 2^-126 it may be as high as -126. */
+INLINE real quick_log2(real x) {
+#if IN_F64
+    return log2(x);
+#elif PTX
+    float logarithm;
+    __asm__("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(x));
+    return logarithm;
+#else
+    int exponent = (as_int(x) - as_int(M_SQRT1_2_F)) >> 23;
+    float mantissa = as_float(as_int(x) - exponent * (1 << 23));
+    float s = (mantissa - 1.0f) / (mantissa + 1.0f);
+    float square = s * s;
+    float series = 0.412198583f * square + 0.577078016f;
+    series = series * square + 0.961796694f;
+    return (series * square + 2.88539008f) * s + (float)exponent;
+#endif
+}
+
+/* The larger of a result and a floor; NaN stays NaN. */
+INLINE real at_least(real x, real lowest) {
+    return x < lowest ? lowest : x;
+}

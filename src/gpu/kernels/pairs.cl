@@ -1,0 +1,73 @@
+/* Exact comparisons of two 16-bit elements at once, by the rules of values.cl. */
+
+#if ELEMENT_SIZE == 2
+
+#if SRC_IS_FLOAT && PTX >= 80
+#ifdef SRC_IS_f16
+#define PAIR_TYPE "f16x2"
+#else
+#define PAIR_TYPE "bf16x2"
+#endif
+
+INLINE uint pair_max(uint a, uint b) {
+    uint both;
+    __asm__("max.NaN." PAIR_TYPE " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
+    return both;
+}
+
+INLINE uint pair_min(uint a, uint b) {
+    uint both;
+    __asm__("min.NaN." PAIR_TYPE " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
+    return both;
+}
+
+INLINE uint pair_absmax(uint a, uint b) {
+    return pair_max(a & 0x7fff7fff, b & 0x7fff7fff);
+}
+
+#elif SRC_IS_FLOAT
+#ifdef SRC_IS_f16
+#define PAIR_NAN_PATTERNS ((ushort)0x3ff)
+#else
+#define PAIR_NAN_PATTERNS ((ushort)0x7f)
+#endif
+
+INLINE ushort2 flip_negative_pair(ushort2 x) {
+    return x ^ as_ushort2(as_short2(x) >> (short)15) >> (ushort)1;
+}
+
+INLINE uint pair_max(uint a, uint b) {
+    short2 rank_a = as_short2(flip_negative_pair(as_ushort2(a)) - PAIR_NAN_PATTERNS);
+    short2 rank_b = as_short2(flip_negative_pair(as_ushort2(b)) - PAIR_NAN_PATTERNS);
+    return as_uint(flip_negative_pair(as_ushort2(max(rank_a, rank_b)) + PAIR_NAN_PATTERNS));
+}
+
+INLINE uint pair_min(uint a, uint b) {
+    return pair_max(a ^ 0x80008000, b ^ 0x80008000) ^ 0x80008000;
+}
+
+INLINE uint pair_absmax(uint a, uint b) {
+    return as_uint(max(as_ushort2(a & 0x7fff7fff), as_ushort2(b & 0x7fff7fff)));
+}
+
+#else
+#if SRC_IS_SIGNED
+#define as_pair as_short2
+#else
+#define as_pair as_ushort2
+#endif
+
+INLINE uint pair_max(uint a, uint b) {
+    return as_uint(max(as_pair(a), as_pair(b)));
+}
+
+INLINE uint pair_min(uint a, uint b) {
+    return as_uint(min(as_pair(a), as_pair(b)));
+}
+
+INLINE uint pair_absmax(uint a, uint b) {
+    return as_uint(max(abs(as_pair(a)), abs(as_pair(b))));
+}
+#endif
+
+#endif

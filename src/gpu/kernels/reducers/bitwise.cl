@@ -1,0 +1,42 @@
+/* The bits of the values under BY_AND, BY_XOR or else `or`. With AS_COPY there is one value,
+ * of any type, and it converts as a number. */
+
+typedef value_bits state;
+
+INLINE state identity(void) {
+#ifdef BY_AND
+    return LOWEST | HIGHEST;
+#else
+    return 0;
+#endif
+}
+
+INLINE state lift(value x, long index, scalars args) {
+    return bits_of(x);
+}
+
+INLINE state combine(state a, state b, scalars args) {
+#if defined(BY_AND)
+    return a & b;
+#elif defined(BY_XOR)
+    return a ^ b;
+#else
+    return a | b;
+#endif
+}
+
+/* Any non-zero byte is a true bool, and only `or` does not mind. */
+#if !defined(SRC_IS_boolean) || !(defined(BY_AND) || defined(BY_XOR))
+#define HAS_PAIR
+INLINE uint pair(uint a, uint b) {
+    scalars unused = {{0}};
+    return (uint)combine(a, b, unused);
+}
+#endif
+
+INLINE void finish(state s, long count, scalars args, result *out) {
+    *out = from_value(with_bits(s));
+#ifndef AS_COPY
+    out->wraps = true;
+#endif
+}

@@ -1,0 +1,34 @@
+/* Whether any value is non-zero or, with OF_ALL, every one. */
+
+typedef value_bits state;
+
+INLINE state identity(void) {
+#ifdef OF_ALL
+    return 1;
+#else
+    return 0;
+#endif
+}
+
+INLINE state lift(value x, long index, scalars args) {
+    return SRC_IS_FLOAT ? magnitude_of(x) : bits_of(x);
+}
+
+INLINE state combine(state a, state b, scalars args) {
+#ifdef OF_ALL
+    return LESSER(a, b);
+#else
+    return a | b;
+#endif
+}
+
+#ifndef OF_ALL
+#define HAS_PAIR
+INLINE uint pair(uint a, uint b) {
+    return a | b;
+}
+#endif
+
+INLINE void finish(state s, long count, scalars args, result *out) {
+    *out = from_integer(s != 0);
+}

@@ -1,0 +1,79 @@
+/* The variance or, with ROOTED, its root. States merge by Chan's
+ * rule. A state's mean is one of its elements, the pivot, plus an offset: differences from the
+ * pivot are exact, or nearly, however far from zero the data lies. */
+
+typedef struct __attribute__((packed, aligned(4))) {
+    value pivot;
+    real count;
+    real offset;
+    real squares; /* of the deviations from the mean */
+} state;
+
+INLINE state identity(void) {
+    state s = {0, 0, 0, 0};
+    return s;
+}
+
+INLINE real OWN(difference)(value a, value b) {
+#if SRC_IS_FLOAT
+    return a - b;
+#elif ELEMENT_SIZE < 4
+    return (real)(int)(a - b);
+#else
+    real size = (real)(a < b ? bits_of(b) - bits_of(a) : bits_of(a) - bits_of(b));
+    return a < b ? -size : size;
+#endif
+}
+
+/* Adds a part whose offset is from the same pivot. An empty part must have a finite one. */
+INLINE state OWN(merge)(state s, real count, real offset, real squares) {
+    real total = s.count + count;
+    real gap = offset - s.offset;
+    real move = gap * quick_divide(count, GREATER(total, (real)1));
+    s.squares += squares + move * s.count * gap;
+    s.offset += move;
+    s.count = total;
+    return s;
+}
+
+INLINE state lift(value x, long index, scalars args) {
+    state s = {x, 1, 0, OWN(difference)(x, x)}; /* NaN for an infinity */
+    return s;
+}
+
+INLINE state combine(state a, state b, scalars args) {
+    a.pivot = a.count > 0 ? a.pivot : b.pivot;
+    real offset = b.count > 0 ? OWN(difference)(b.pivot, a.pivot) + b.offset : 0;
+    return OWN(merge)(a, b.count, offset, b.squares);
+}
+
+#define HAS_FOLD
+INLINE state fold(state s, const batch *b, scalars args) {
+    value first = 0;
+    EACH(i, BATCH)
+        first = b->live[BATCH - 1 - i] ? b->x[BATCH - 1 - i] : first;
+    s.pivot = s.count > 0 ? s.pivot : first;
+
+    real d[BATCH], count = 0, sum = 0, squares = 0;
+    EACH(i, BATCH) {
+        d[i] = b->live[i] ? OWN(difference)(b->x[i], s.pivot) : 0;
+        count += b->live[i] ? 1 : 0;
+        sum = i ? sum + d[i] : d[i];
+    }
+    real mean = count == BATCH ? sum * ((real)1 / BATCH) : quick_divide(sum, GREATER(count, (real)1));
+    EACH(i, BATCH) {
+        real deviation = b->live[i] ? d[i] - mean : 0;
+        squares += deviation * deviation;
+    }
+    return OWN(merge)(s, count, mean, squares);
+}
+
+/* The correction comes as a whole part, args.bits[1], and the rest, so nothing cancels. */
+INLINE void finish(state s, long count, scalars args, result *out) {
+    real freedom = (real)(count - (long)args.bits[1]) - args.at[0];
+    real variance = freedom > 0 && count > 0 ? careful_divide(s.squares, freedom) : NAN;
+#ifdef ROOTED
+    variance = sqrt(variance);
+#endif
+    *out = from_real(variance);
+}

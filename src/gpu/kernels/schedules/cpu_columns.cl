@@ -1,0 +1,121 @@
+/* Columns on a CPU: BATCH steps at a time stream into a row of accumulators. A column is
+ *
+ *  - by default, an element of a contiguous stretch. With PACKED a result has several columns:
+ *    rows of a narrow inner block follow one another, or else a short reduced block lies inside
+ *    each result (rows_are_inner). The copies are folded at the end;
+ *  - with SHORT_ROWS, a result whose run is one batch, which the compiler de-interleaves;
+ *  - with STRIDED, a result anywhere, whose elements are gathered. */
+
+typedef struct columns {
+    long count;
+    number base;
+    number offset[STRIDED ? PITCH : 1];
+    uint copy[PACKED ? PITCH : 1]; /* the place in its step */
+} columns;
+
+INLINE void find_columns(const context *c, const tile *t, columns *all) {
+    const geometry *g = c->geometry;
+    all->count = t->count * (PACKED ? g->step_length : 1);
+    all->base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first);
+#if STRIDED
+    EACH_IN_LANES(i, t->count)
+        all->offset[i] = walk_start(g->result_offset, t->first + (number)i);
+    EACH_LISTED(k, g->result_offset.further) {
+        walk_term term = LISTED(walk_term, c, g->result_offset.further)[k];
+        EACH_IN_LANES(i, t->count)
+            all->offset[i] += walk_term_at(term, t->first + (number)i);
+    }
+#elif PACKED
+    const bool rows_are_inner = c->phase->rows_are_inner;
+    const divisor inner = g->inner;
+    EACH_IN_LANES(i, all->count) {
+        uint outer = divide((uint)i, inner);
+        all->copy[i] = rows_are_inner ? (uint)i - outer * (uint)inner.value : outer;
+    }
+#endif
+}
+
+INLINE void fold_lanes(const context *c, uint *row, const columns *all, long first,
+                       const segment *covered, bool whole, bool afresh) {
+    const __global uchar *starts[BATCH];
+    EACH(u, BATCH)
+        starts[u] = c->src + (number)(all->base + covered[u].offset);
+    EACH_LANE(i, first) {
+        const uint copy = PACKED ? all->copy[PACKED ? i : 0] : 0;
+        batch b;
+        EACH(u, BATCH) {
+#if STRIDED
+            const __global uchar *at = c->src + (signed_number)(all->offset[i] + covered[u].offset);
+#elif SHORT_ROWS
+            const __global uchar *at = starts[0] + (i * BATCH + u) * ELEMENT_SIZE;
+#else
+            const __global uchar *at = starts[u] + i * ELEMENT_SIZE;
+#endif
+            b.live[u] = whole || ((int)i < (int)all->count) & (copy < covered[u].room);
+            b.x[u] = read_element(at, b.live[u]);
+            b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
+        }
+        b.packed = false;
+        put(row, i, fold_states(afresh ? no_elements() : get(row, i), &b, &c->args));
+    }
+}
+
+INLINE void fold_steps(const context *c, uint *row, const columns *all, number first, number end) {
+    if (!ONE_STEP)
+        clear_row(row, all->count);
+    _Pragma("nounroll") for (number n = first; n < end; n += BATCH) {
+        segment covered[BATCH];
+        bool whole = true;
+        EACH(u, BATCH) {
+            covered[u] = find_segment(c, n + u, n + u < end);
+            whole &= covered[u].room == (uint)c->geometry->step_length;
+        }
+        long i = 0;
+        _Pragma("nounroll") for (; whole && i + CPU_LANES <= all->count; i += CPU_LANES)
+            fold_lanes(c, row, all, i, covered, true, ONE_STEP);
+        _Pragma("nounroll") for (; i < all->count; i += CPU_LANES)
+            fold_lanes(c, row, all, i, covered, false, ONE_STEP);
+    }
+}
+
+/* Folds each result's columns into one, and returns the row that holds them. */
+INLINE const uint *fold_copies(const context *c, uint *row, uint *spare, long count) {
+    uint copies = c->geometry->step_length;
+    if (!c->phase->rows_are_inner) {
+        clear_row(row + count * copies, CPU_LANES);
+        while (copies > 1) {
+            uint kept = (copies + 1) / 2;
+            add_row(c, row, row + kept * count, (copies - kept) * count);
+            copies = kept;
+        }
+        return row;
+    }
+    copies = halve_neighbours(c, row, count, copies);
+    if (copies == 1)
+        return row;
+    clear_row(spare, count);
+    _Pragma("nounroll") for (uint copy = 0; copy < copies; copy++) {
+        EACH_IN_LANES(i, count) {
+            int column = (int)LESSER(i, count - 1) * copies + copy;
+            put(spare, i, combine_states(get(spare, i), get(row, column), &c->args));
+        }
+    }
+    return spare;
+}
+
+INLINE void fold_tile(const context *c, const tile *t) {
+    accumulators total, recent;
+    columns all;
+    find_columns(c, t, &all);
+    uint *row = total.words;
+    number n = t->first_step;
+    do {
+        const number end = LESSER(n + CHAIN_STEPS * BATCH, t->end_step);
+        fold_steps(c, row, &all, n, end);
+        if (row == recent.words)
+            add_row(c, total.words, recent.words, all.count);
+        row = recent.words;
+        n = end;
+    } while (!ONE_STEP && n < t->end_step);
+    deliver_tile(c, t, PACKED ? fold_copies(c, total.words, recent.words, t->count) : total.words, PITCH);
+}

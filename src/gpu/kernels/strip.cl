@@ -1,0 +1,103 @@
+/* The epilogue works on a strip of consecutive results, one pass at a time, so that a CPU does
+ * each pass in vectors. On a GPU a strip is one result, and the loops vanish. */
+
+#if ON_CPU
+#define STRIP 256
+#define EACH_RESULT(i, s) EACH_IN_LANES(i, (s)->count)
+#else
+#define STRIP 1
+#define EACH_RESULT(i, s) EACH(i, 1)
+#endif
+
+typedef struct strip {
+    const __private uint *words; /* the results' states */
+    size_t pitch;
+    number first;
+    int count;
+    uint live[STRIP]; /* within the count, and not padding */
+} strip;
+
+/* Adds a walk's value at from[i] to each sum[i]. */
+INLINE void add_walk(const context *c, const strip *s, walk w, const number *from, number *sum) {
+    EACH_RESULT(i, s)
+        sum[i] += walk_start(w, from[i]);
+    EACH_LISTED(k, w.further) {
+        walk_term term = LISTED(walk_term, c, w.further)[k];
+        EACH_RESULT(i, s)
+            sum[i] += walk_term_at(term, from[i]);
+    }
+}
+
+INLINE void walk_strip(const context *c, const strip *s, walk w, number *values) {
+    number results[STRIP];
+    EACH_RESULT(i, s) {
+        results[i] = s->first + (number)i;
+        values[i] = 0;
+    }
+    add_walk(c, s, w, results, values);
+}
+
+INLINE void mark_live(const context *c, strip *s) {
+    EACH_RESULT(i, s)
+        s->live[i] = (int)i < s->count;
+    if (DENSE)
+        return;
+    EACH_LISTED(k, c->geometry->result_bounds) {
+        bound b = LISTED(bound, c, c->geometry->result_bounds)[k];
+        number coordinates[STRIP];
+        walk_strip(c, s, b.coordinate, coordinates);
+        EACH_RESULT(i, s)
+            s->live[i] &= coordinates[i] < (number)b.extent;
+    }
+}
+
+INLINE placement placement_of(const context *c, int tensor) {
+    return LISTED(placement, c, c->geometry->placements)[tensor];
+}
+
+/* Offsets are in elements, from element zero. */
+INLINE void place_strip(const context *c, const strip *s, int tensor, number *offsets) {
+    placement p = placement_of(c, tensor);
+    walk_strip(c, s, p.offset, offsets);
+    EACH_LISTED(k, p.reblockings) {
+        reblocking r = LISTED(reblocking, c, p.reblockings)[k];
+        number coordinates[STRIP];
+        walk_strip(c, s, r.coordinate, coordinates);
+        add_walk(c, s, r.offset, coordinates, offsets);
+    }
+}
+
+INLINE real post_op_parameter(const context *c, int post_op, int which) {
+    list parameters = c->geometry->post_op_parameters;
+    return as_real((real_bits)LISTED(ulong, c, parameters)[2 * post_op + which]);
+}
+
+#define TENSOR(type, c, tensor) ((__global JOIN(bits_, type) *)(c)->tensors[tensor])
+
+/* Reads a post-op's tensor, or a destination, into the reals `into`. */
+#define READ_STRIP(type, tensor, into)                                                             \
+    place_strip(c, s, tensor, offsets);                                                            \
+    EACH_RESULT(i, s)                                                                              \
+        into[i] = (real)JOIN(decode_, type)(                                                       \
+            s->live[i] ? TENSOR(type, c, tensor)[(signed_number)offsets[i]] : 0);
+
+/* The passes from which the host builds an output's POST_OPS. They work on `y`. */
+#define APPLY(formula)                                                                             \
+    EACH_RESULT(i, s)                                                                              \
+        y[i] = IN_POST_OP_TYPE(formula);
+#define ELTWISE(name, k)                                                                           \
+    alpha = post_op_parameter(c, k, 0);                                                            \
+    beta = post_op_parameter(c, k, 1);                                                             \
+    APPLY(post_##name(y[i], alpha, beta))
+#define BINARY(name, type, tensor)                                                                 \
+    READ_STRIP(type, tensor, operand)                                                              \
+    APPLY(post_##name(y[i], IN_POST_OP_TYPE(operand[i]), 0))
+#define ACCUMULATE(k)                                                                              \
+    alpha = post_op_parameter(c, k, 0);                                                            \
+    READ_STRIP(DST, OUTPUT, operand)                                                               \
+    APPLY(fma(alpha, IN_POST_OP_TYPE(operand[i]), y[i]))
+#define SELECT(type, tensor, condition_type)                                                       \
+    READ_STRIP(type, tensor, operand)                                                              \
+    READ_STRIP(condition_type, tensor + 1, condition)                                              \
+    APPLY(condition[i] != 0 ? y[i] : operand[i])
+#define IN_POST_OP_TYPE(x) ((real)(POST_OP_TYPE)(x))

@@ -1,0 +1,131 @@
+/* A source element as the reducers see it, and exact ways to compare two. */
+
+typedef JOIN(bits_, SRC) element;
+#define ELEMENT_BITS (8 * ELEMENT_SIZE)
+
+#if SRC_IS_FLOAT
+typedef real value;
+typedef real_bits value_bits;
+#elif ELEMENT_SIZE == 8 && SRC_IS_SIGNED
+typedef long value;
+typedef ulong value_bits;
+#elif ELEMENT_SIZE == 8
+typedef ulong value;
+typedef ulong value_bits;
+#elif SRC_IS_SIGNED
+typedef int value;
+typedef uint value_bits;
+#else
+typedef uint value;
+typedef uint value_bits;
+#endif
+
+INLINE value decode(element x) {
+    return JOIN(decode_, SRC)(x);
+}
+
+/* Element `i` of a word of 8-bit or 16-bit elements. */
+INLINE value decode_packed(uint word, int i) {
+#if PTX >= 89 && defined(SRC_IS_f8_e4m3)
+    uint halves;
+    __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"((ushort)(word >> (i / 2 * 16))));
+    return decode_f16((ushort)(halves >> (i % 2 * 16)));
+#else
+    return decode((element)(word >> (i * ELEMENT_BITS % 32)));
+#endif
+}
+
+/* bits_of and with_bits are inverses. magnitude_of is zero only for zeros, even where the device
+ * flushes subnormals. `reversed` turns the order round. */
+#if SRC_IS_FLOAT
+#define HIGHEST ((value)INFINITY)
+#define LOWEST (-HIGHEST)
+#define bits_of as_real_bits
+#define with_bits as_real
+#define from_value from_real
+
+INLINE value_bits magnitude_of(value x) {
+    return bits_of(x) & MAGNITUDE_MASK;
+}
+
+INLINE value reversed(value x) {
+    return -x;
+}
+#else
+#ifdef SRC_IS_boolean
+#define HIGHEST ((value)1)
+#else
+#define HIGHEST ((value)(~0ul >> (64 - ELEMENT_BITS + SRC_IS_SIGNED)))
+#endif
+#define LOWEST (SRC_IS_SIGNED ? ~HIGHEST : 0)
+#define bits_of (value_bits)
+#define with_bits (value)
+
+INLINE result from_value(value x) {
+    return SRC_IS_SIGNED ? from_integer(x) : from_unsigned(x);
+}
+
+INLINE value_bits magnitude_of(value x) {
+    return SRC_IS_SIGNED && x < 0 ? -(value_bits)x : (value_bits)x;
+}
+
+INLINE value reversed(value x) {
+    return ~x;
+}
+#endif
+
+/* Ranks are in the order of their values, with NaN above everything and -0 below +0. Under
+ * tied_rank_of, the zeros are equal and so are all NaNs. reaches(r, top) asks whether r, which is
+ * not above `top`, ties with it. */
+#if SRC_IS_FLOAT && PTX >= 80 && !IN_F64
+typedef float rank;
+#define rank_of (rank)
+#define tied_rank_of (rank)
+#define value_at (value)
+
+INLINE rank higher(rank a, rank b) {
+    rank top;
+    __asm__("max.NaN.f32 %0, %1, %2;" : "=f"(top) : "f"(a), "f"(b));
+    return top;
+}
+
+INLINE bool reaches(rank r, rank top) {
+    return (r == top) | (r != r);
+}
+#else
+#if SRC_IS_FLOAT
+typedef signed_bits rank;
+#define NAN_PATTERNS (MAGNITUDE_MASK - EXPONENT_MASK)
+
+INLINE real_bits flip_negatives(real_bits x) {
+    return x ^ ((real_bits)((signed_bits)x >> (8 * sizeof x - 1)) & MAGNITUDE_MASK);
+}
+
+/* The subtraction wraps the negative NaNs round to the top. */
+INLINE rank rank_of(value x) {
+    return (rank)(flip_negatives(bits_of(x)) - NAN_PATTERNS);
+}
+
+INLINE value value_at(rank r) {
+    return with_bits(flip_negatives((real_bits)r + NAN_PATTERNS));
+}
+
+INLINE rank tied_rank_of(value x) {
+    rank size = (rank)magnitude_of(x);
+    return size > (rank)EXPONENT_MASK ? (rank)MAGNITUDE_MASK : (rank)bits_of(x) < 0 ? -size : size;
+}
+#else
+typedef value rank;
+#define rank_of (rank)
+#define tied_rank_of (rank)
+#define value_at (value)
+#endif
+
+INLINE rank higher(rank a, rank b) {
+    return GREATER(a, b);
+}
+
+INLINE bool reaches(rank r, rank top) {
+    return r == top;
+}
+#endif

@@ -1,0 +1,184 @@
+/* How a GPU reads the source: each lane takes UNROLL vectors, with all the loads in flight at
+ * once. The address never changes which element lands in which register, so neither does it change
+ * a result. A vector may hold elements that nobody asked for, but never bytes outside the source.
+ */
+
+#define VECTOR_SIZE (4 * VECTOR_WORDS)
+#define VECTOR_LENGTH (VECTOR_SIZE / ELEMENT_SIZE)
+#define PER_WORD GREATER(4 / ELEMENT_SIZE, 1)
+
+/* Lanes that read together. In a block read, lane l gets words l, l + TEAM, l + 2 TEAM... */
+#if BLOCK_READS
+#define TEAM SUB_GROUP_SIZE
+#else
+#define TEAM 1
+#endif
+
+typedef struct vector {
+    uint word[VECTOR_WORDS];
+} vector;
+
+/* Where element `i` of a lane's vector lies among its team's. */
+INLINE uint place_in_team(int i) {
+    return (i / PER_WORD * TEAM + lane_number() % TEAM) * PER_WORD + i % PER_WORD;
+}
+
+INLINE value element_of(vector v, int i) {
+#if ELEMENT_SIZE == 8
+    return decode(as_ulong((uint2)(v.word[2 * i], v.word[2 * i + 1])));
+#else
+    return decode_packed(v.word[i / PER_WORD], i % PER_WORD);
+#endif
+}
+
+INLINE vector no_vector(void) {
+    vector v;
+    EACH(w, VECTOR_WORDS)
+        v.word[w] = 0;
+    return v;
+}
+
+INLINE vector vector_of(uint4 words) {
+    const uint all[4] = {words.x, words.y, words.z, words.w};
+    vector v;
+    EACH(w, VECTOR_WORDS)
+        v.word[w] = all[w];
+    return v;
+}
+
+INLINE vector load_aligned(const __global uchar *at) {
+#if VECTOR_WORDS == 4
+    return vector_of(*(const __global uint4 *)at);
+#elif VECTOR_WORDS == 2
+    return vector_of((*(const __global uint2 *)at).xyxy);
+#else
+    return vector_of(*(const __global uint *)at);
+#endif
+}
+
+INLINE uint either(bool first, uint a, uint b) {
+    return first ? a : b;
+}
+
+/* The vector that starts `skew` bytes into `low`, and goes on into `high`. */
+INLINE vector realign(vector low, vector high, uint skew) {
+    uint words[2 * VECTOR_WORDS];
+    EACH(w, VECTOR_WORDS) {
+        words[w] = low.word[w];
+        words[w + VECTOR_WORDS] = high.word[w];
+    }
+#if VECTOR_WORDS == 4
+    EACH(w, 6)
+        words[w] = either(skew & 8, words[w + 2], words[w]);
+#endif
+#if VECTOR_WORDS > 1 && ELEMENT_SIZE < 8
+    EACH(w, VECTOR_WORDS + 1)
+        words[w] = either(skew & 4, words[w + 1], words[w]);
+#endif
+    EACH(w, VECTOR_WORDS) {
+        ulong both = as_ulong((uint2)(words[w], words[w + 1]));
+        low.word[w] = (uint)(both >> (ELEMENT_SIZE < 4 ? skew % 4 * 8 : 0));
+    }
+    return low;
+}
+
+/* Element by element: for a strided source, and at the two ends of any. Each element enters at the
+ * top and pushes the others down, so the loop can stay rolled where it is rare. */
+INLINE vector gather(const context *c, number offset) {
+    const number stride = STRIDED ? (number)c->geometry->element_stride : ELEMENT_SIZE;
+    vector v = no_vector();
+#if STRIDED
+#pragma unroll
+#else
+#pragma nounroll
+#endif
+    for (int i = 0; i < VECTOR_LENGTH; i++) {
+        number at = offset + place_in_team(i) * stride;
+        element x = at < (number)c->geometry->src_size ? *(const __global element *)(c->src + at) : 0;
+        vector entering = vector_of((uint4)((uint)x, (uint)((ulong)x >> 32), 0, 0));
+        v = ELEMENT_SIZE == VECTOR_SIZE ? entering : realign(v, entering, ELEMENT_SIZE);
+    }
+    return v;
+}
+
+#if STRIDED
+INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
+    EACH(u, UNROLL)
+        v[u] = wanted[u] ? gather(c, offset[u]) : no_vector();
+}
+
+#elif BLOCK_READS
+#ifndef HAS_BLOCK_READ
+/* The same words with plain loads, whose alignment and bounds a checking runtime can see. */
+INLINE uint4 block_read(const __global uint *block) {
+    block += lane_number() % TEAM;
+    return (uint4)(block[0], block[TEAM], block[2 * TEAM], block[3 * TEAM]);
+}
+#endif
+
+/* A team that cannot use a block read makes one anyway, at the source's first whole word: some
+ * runtimes go wrong when the sub-groups of one group part ways round it. */
+INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
+    const number last_block = (number)c->geometry->src_size - TEAM * VECTOR_SIZE;
+    const number first_word = -(uint)(size_t)c->src % 4;
+    bool usable[UNROLL];
+    EACH(u, UNROLL) {
+        usable[u] = wanted[u] && offset[u] % 4 == first_word && offset[u] <= last_block;
+        v[u] = vector_of(
+            block_read((const __global uint *)(c->src + (usable[u] ? offset[u] : first_word))));
+    }
+    EACH(u, UNROLL) {
+        if (wanted[u] && !usable[u])
+            v[u] = gather(c, offset[u]);
+    }
+}
+
+#else
+/* A vector at an odd address is cut from the two aligned ones round it. The second is a
+ * neighbour's first, so it comes from the cache. */
+INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
+    const uint src_skew = (uint)(size_t)c->src % VECTOR_SIZE;
+    if (c->geometry->aligned && src_skew == 0) {
+        EACH(u, UNROLL)
+            v[u] = wanted[u] ? load_aligned(c->src + offset[u]) : no_vector();
+        return;
+    }
+
+    const number size = (number)c->geometry->src_size;
+    const number inner_end = size - LESSER(size, 2 * VECTOR_SIZE);
+    vector high[UNROLL];
+    uint skew[UNROLL];
+    bool at_edge[UNROLL], any_at_edge = false;
+    EACH(u, UNROLL) {
+        skew[u] = ((uint)offset[u] + src_skew) % VECTOR_SIZE;
+        number low = offset[u] - skew[u];
+        bool inside = wanted[u] && low < inner_end;
+        v[u] = inside ? load_aligned(c->src + low) : no_vector();
+        high[u] = inside && skew[u] ? load_aligned(c->src + low + VECTOR_SIZE) : no_vector();
+        at_edge[u] = wanted[u] && !inside;
+        any_at_edge |= at_edge[u];
+    }
+    EACH(u, UNROLL)
+        v[u] = realign(v[u], high[u], skew[u]);
+    if (any_at_edge) {
+        EACH(u, UNROLL) {
+            if (at_edge[u])
+                v[u] = gather(c, offset[u]);
+        }
+    }
+}
+#endif
+
+/* Reads steps first, first + pitch... of the results at `base`, and tells what each covers. */
+INLINE void load_steps(const context *c, number base, number first, uint pitch, number end,
+                       segment *covered, vector *v) {
+    number offset[UNROLL];
+    bool wanted[UNROLL];
+    EACH(u, UNROLL) {
+        number n = first + u * pitch;
+        covered[u] = find_segment(c, n, n < end);
+        offset[u] = base + covered[u].offset;
+        wanted[u] = covered[u].room != 0;
+    }
+    load_vectors(c, offset, wanted, v);
+}
