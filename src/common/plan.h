@@ -2,7 +2,7 @@
  *
  * Every program has one kernel, KERNEL_NAME, with these arguments:
  *
- *   0  geometry      by value: plan.geometry
+ *   0  geometry      by value: the first plan.geometry_size bytes of plan.geometry
  *   1  phase         by value: launch.phase
  *   2  bindings      by value: the first bindings_size() bytes of a `bindings`
  *   3  table         a read-only buffer with plan.table; NULL if that is empty
@@ -14,8 +14,7 @@
 #ifndef TENRED_COMMON_PLAN_H
 #define TENRED_COMMON_PLAN_H
 
-#include "common/geometry.h"
-#include "common/problem.h"
+#include "common/algorithms.h"
 
 #define KERNEL_NAME "reduce"
 #define MAX_LAUNCHES 64
@@ -29,10 +28,51 @@ typedef struct bindings {
     int64_t tensor_offsets[MAX_TENSORS];
 } bindings;
 
-/* The structure of a program. With the problem's algorithms, types and options it fixes the text. */
+typedef enum schedule {
+    GPU_ROWS,
+    GPU_COLUMNS,
+    GPU_STAGED,
+    GPU_MERGE,
+    CPU_ROWS,
+    CPU_COLUMNS,
+    CPU_MERGE,
+} schedule;
+
+/* Also the name of its kernel file. */
+const char *schedule_name(schedule kind);
+
+/* How much work it is to find a run. */
+typedef enum runs {
+    ANY_RUNS,     /* any number of reduced blocks, and padding */
+    GRID_OF_RUNS, /* three blocks at most */
+    ONE_RUN,
+} runs;
+
+/* The structure of a program. With the problem's algorithms, types and options it fixes the text.
+ * The kernel files explain the members, which become defines. */
 typedef struct variant {
+    schedule schedule;
+    capacity sizes;
+    runs runs;
     int group_size;
+    int batch;        /* elements that a reducer folds at once */
+    int unroll;       /* GPU: vectors in flight in each lane */
+    int vector_words; /* GPU */
+    int board_places; /* GPU: states in local memory */
+    int columns;      /* CPU: states in a row of accumulators */
+    bool folds_whole; /* a work-group may hold all the elements of its results */
+    bool folds_part;  /* or only some */
+    bool merges_on_arrival;
     bool finishes; /* holds the epilogue */
+    bool dense;
+    bool block_reads;
+    bool strided;
+    bool ragged;
+    bool packed;
+    bool short_rows;
+    bool in_pieces;
+    bool one_step;
+    bool one_batch;
 } variant;
 
 typedef struct launch {
@@ -44,6 +84,7 @@ typedef struct launch {
 typedef struct plan {
     tenred_plan_info info; /* no launches if there are no results */
     geometry geometry;
+    size_t geometry_size;
     launch *launches;
     void *table;
     size_t table_size;
@@ -67,7 +108,7 @@ int general_variants(const problem *job, const device_caps *device,
 void plan_print(text *out, const plan *planned, const problem *job, const device_caps *device);
 
 size_t bindings_size(const problem *job);
-/* A number as the problem's kernels read it: the bits of a float or of a double. */
-uint64_t real_bits(const problem *job, double number);
+/* Whether the tensors leave the geometry no room among the kernel's arguments. */
+bool geometry_goes_in_table(const problem *job, const device_caps *device);
 
 #endif

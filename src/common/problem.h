@@ -8,6 +8,9 @@
 /* Destinations and post-op operands together; the device's argument size may allow fewer. */
 #define MAX_TENSORS (TENRED_MAX_OUTPUTS + 2 * TENRED_MAX_POST_OPS)
 
+/* A result has at most 2^this elements, so that sums of 16-bit terms fit 64 bits. */
+#define MAX_COUNT_BITS 46
+
 typedef struct problem_tensor {
     const tenred_memory_desc *md;
     byte_span span;
@@ -36,5 +39,11 @@ tenred_status problem_init(problem *job, const tenred_reduction_desc *desc,
 tenred_status problem_init_shapeless(problem *job, const tenred_reduction_desc *desc,
                                      const device_caps *device);
 void problem_release(problem *job);
+
+/* The source's dimension that a dimension of a destination or an operand stands for. */
+int source_dim(const problem *job, const tenred_memory_desc *md, int dim);
+
+/* A number as the problem's kernels read it: the bits of a float or of a double. */
+uint64_t real_bits(const problem *job, double number);
 
 #endif

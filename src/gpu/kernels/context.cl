@@ -62,6 +62,9 @@ INLINE tile find_tile(const context *c) {
     return t;
 }
 
+/* The values of RUNS: how much work it is to find one. */
+enum { ANY_RUNS, GRID_OF_RUNS, ONE_RUN };
+
 /* The stretch of a run that one step covers. */
 typedef struct segment {
     number offset; /* from the result's own */

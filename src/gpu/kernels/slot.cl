@@ -3,6 +3,12 @@
 enum { OWN(words) = (sizeof(state) + 3) / 4 };
 typedef char OWN(state_is_larger_than_state_size)[OWN(words) <= SLOT_WORDS ? 1 : -1];
 
+#ifdef AS_COPY
+enum { OWN(keeps_nan) = true };
+#else
+enum { OWN(keeps_nan) = false };
+#endif
+
 typedef union {
     state whole;
     uint words[OWN(words)];

@@ -39,15 +39,19 @@ INLINE states combine_states(states a, states b, const slot_scalars *args) {
     return a;
 }
 
-INLINE states fold_states(states s, batch *b, const slot_scalars *args) {
+INLINE states fold_states(states s, const batch *b, const slot_scalars *args) {
 #if SKIPS_NAN
-    b->packed = false;
+    batch numbers = *b;
+    numbers.packed = false;
     EACH(i, BATCH) {
-        b->live[i] &= b->x[i] == b->x[i];
-        s.count += b->live[i];
+        numbers.live[i] &= b->x[i] == b->x[i];
+        s.count += numbers.live[i];
     }
+#define SEEN_BY(k) (keeps_nan_##k ? b : &numbers)
+#else
+#define SEEN_BY(k) b
 #endif
-#define SLOT_FOLD(k) s.slot_##k = fold_batch_##k(s.slot_##k, b, args->of[k]);
+#define SLOT_FOLD(k) s.slot_##k = fold_batch_##k(s.slot_##k, SEEN_BY(k), args->of[k]);
     EACH_SLOT(SLOT_FOLD)
     return s;
 }

@@ -50,7 +50,8 @@ INLINE void deliver_board(const context *c, const tile *t, __local uint *board, 
  * number of copies. The tile is no wider than the group. */
 INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, long pad,
                          number first, number gap, uint count) {
-    uint lanes = min(GROUP_SIZE / t->count, count);
+    /* By the full width, so that a result's order does not depend on its tile. */
+    uint lanes = min(GROUP_SIZE / (uint)c->phase->width, count);
     uint lane = lane_number() / t->count;
     number result_number = t->first + (lane_number() - lane * t->count);
     if (lane < lanes) {
@@ -76,8 +77,8 @@ INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, l
  * merges all of them, in a fixed order, and stores that over the first. Nobody waits. */
 INLINE void merge_on_arrival(const context *c, tile t, __local uint *board, __local uint *is_last) {
     const number splits = (number)c->phase->splits;
-    const uint shift = c->phase->arrival_shift;
-    for (uint level = 0; (splits - 1) >> level; level += shift) {
+    const uint shift = c->phase->arrival_shift; /* 0 if this launch is not to merge */
+    for (uint level = 0; shift; level += shift) {
         number gap = (number)1 << level;
         t.split = t.split >> level >> shift << shift << level;
         uint children = (uint)LESSER(((splits - t.split - 1) >> level) + 1, 1u << shift);

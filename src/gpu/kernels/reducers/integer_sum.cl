@@ -1,11 +1,11 @@
-/* An exact sum in TOTAL_WORDS words: of integers, of their magnitudes to the power 1, 2 or
+/* An exact sum in SLOT_WORDS words: of integers, of their magnitudes to the power 1, 2 or
  * args.bits[0], or of ones for the non-zero values of any type. A power that passes 2^64 keeps
  * its low bits and counts as one carry, which serves both wrapping and saturation.
  *
  * With EXACT the result is rounded here, in integers: a mean by its remainder, and a norm's eps as
  * a whole part, args.bits[1], with args.bits[3] halves, and a floor of args.bits[2]. */
 
-#if TOTAL_WORDS == 4
+#if SLOT_WORDS == 4
 typedef struct {
     ulong low;
     long high;
@@ -25,7 +25,7 @@ INLINE result OWN(total)(state s) {
     return from_wide(s.low, s.high);
 }
 #else
-#if TOTAL_WORDS == 2
+#if SLOT_WORDS == 2
 typedef long state;
 #else
 typedef int state;
@@ -70,7 +70,7 @@ INLINE state lift(value x, long index, scalars args) {
 #endif
 }
 
-#if TOTAL_WORDS == 2 && TERM_BITS <= 16
+#if SLOT_WORDS == 2 && TERM_BITS <= 16
 #define HAS_FOLD
 /* A batch of small terms fits one word. */
 INLINE state fold(state s, const batch *b, scalars args) {
@@ -86,10 +86,10 @@ INLINE result OWN(rounded_mean)(result total, ulong count) {
     bool negative = total.high < 0;
     ulong quotient = negative ? -total.low : total.low;
     ulong rest = negative ? ~total.high + (total.low == 0) : total.high;
-    if (TOTAL_WORDS == 1) {
+    if (SLOT_WORDS == 1) {
         rest = (uint)quotient % (uint)count;
         quotient = (uint)quotient / (uint)count;
-    } else if (TOTAL_WORDS == 2) {
+    } else if (SLOT_WORDS == 2) {
         rest = quotient % count;
         quotient /= count;
     } else {

@@ -1,0 +1,88 @@
+/* The first phase of a plan while it is being chosen. Each family of schedules fills one in. */
+#ifndef TENRED_COMMON_DRAFT_H
+#define TENRED_COMMON_DRAFT_H
+
+#include "common/integers.h"
+#include "common/plan.h"
+#include "common/profile.h"
+#include "common/table.h"
+
+/* The longest chains of additions into one float. Rounding errors of 2^-24 along all the chains
+ * that an element passes stay within the bound of 1e-5. A CPU has two levels of them. */
+#define GPU_CHAIN 64
+#define CPU_CHAIN 32
+#define MERGE_CHAIN 32
+
+#define CPU_LANES 16
+#define VECTOR_SIZE 16
+
+typedef struct draft {
+    /* Given. */
+    const problem *job;
+    const device_caps *device;
+    const tuning *tune;
+    capacity sizes;
+    int words; /* of a state */
+    int64_t element_size;
+    int64_t max_fold;
+    bool general;
+    bool specialises; /* a program of its own pays */
+    /* Whatever decides the order of a result's arithmetic may depend only on these two. For batch
+     * invariance, they leave out the batch. */
+    shape form;
+    int64_t results;
+
+    /* Chosen. */
+    variant variant;
+    int run_block; /* the reduced blocks before it lie within a step */
+    int64_t step_length;
+    int64_t inner;
+    int64_t line; /* 0: all results */
+    int64_t width;
+    int64_t lanes;
+    int64_t across;
+    int64_t steps_per_turn; /* of the schedule's loop */
+    int64_t max_steps;      /* in a split */
+    int64_t vector_strides; /* the bitwise or of the strides, in bytes, between vectors of a run */
+    int whole_kept_blocks;  /* kept blocks whose strides are in `vector_strides` if they matter */
+    bool rows_are_inner;
+    staging staging;
+} draft;
+
+/* The lanes that share a block read; any number will do where plain loads stand in for it. */
+static inline int sub_group_size(const device_caps *device) {
+    return device->sub_group_size ? device->sub_group_size : 16;
+}
+
+static inline block run_of(const draft *d) {
+    return block_at(&d->form.reduced, d->run_block);
+}
+
+static inline block fastest_block(const draft *d) {
+    block fastest = block_at(d->form.reduces_fastest ? &d->form.reduced : &d->form.kept, 0);
+    fastest.stride = fastest.size > 1 ? fastest.stride : 1;
+    return fastest;
+}
+
+static inline int64_t step_count(const draft *d) {
+    return divide_up(run_of(d).size, d->step_length) * blocks_size(&d->form.reduced, d->run_block + 1);
+}
+
+static inline bool reduces_padding(const draft *d) {
+    return (d->form.padded_dims & d->job->reduced_dims) != 0;
+}
+
+static inline int64_t wanted_groups(const draft *d) {
+    return (int64_t)d->device->compute_units * d->tune->groups_per_unit;
+}
+
+void draft_for_cpu(draft *d);
+void draft_for_gpu(draft *d);
+/* False if the staged schedule cannot run this problem. */
+bool draft_staged(draft *d);
+
+/* A schedule's variant that serves any shape, before its role in a plan is set. */
+variant cpu_variant(const draft *d, schedule kind);
+variant gpu_variant(const draft *d, schedule kind);
+
+#endif

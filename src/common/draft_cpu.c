@@ -1,0 +1,140 @@
+/* Chooses between the CPU schedules, and shapes their tiles. */
+#include "common/draft.h"
+
+/* Words in a row of accumulators: a third of a first-level cache. */
+#define ROW_WORDS 4096
+#define MIN_COLUMNS 256
+/* Steps that stream at once. More would outrun the hardware's prefetchers. */
+#define MAX_BATCH 8
+#define DEFAULT_BATCH 4
+/* Compilers de-interleave up to this many elements. */
+#define MAX_SHORT_ROW 8
+/* Below this many elements, finding a run takes longer than folding it. */
+#define SHORT_RUN 64
+
+variant cpu_variant(const draft *d, schedule kind) {
+    return (variant){
+        .schedule = kind,
+        .sizes = d->sizes,
+        .group_size = 1,
+        .batch = kind == CPU_MERGE ? 1 : DEFAULT_BATCH,
+        .columns = (int)greater(power_of_two_down(ROW_WORDS / d->words), MIN_COLUMNS),
+        .ragged = kind == CPU_ROWS,
+        .packed = kind == CPU_COLUMNS,
+    };
+}
+
+/* As wide as `most`, unless that would leave cores idle that splitting cannot use. */
+static int64_t tile_width(const draft *d, int64_t line, int64_t most) {
+    int64_t result_size = greater(d->job->reduced_count, 1) * d->element_size;
+    int64_t worthwhile = divide_up(d->tune->min_split_size, result_size);
+    if (d->variant.schedule == CPU_ROWS || step_count(d) < (int64_t)CPU_CHAIN * MAX_BATCH)
+        most = lesser(most, greater(divide_up(d->results, wanted_groups(d)), worthwhile));
+    int64_t width = even_part(line, most);
+    return lesser(most >= CPU_LANES ? round_up(width, CPU_LANES) : width, lesser(line, most));
+}
+
+static void draft_rows(draft *d) {
+    variant *v = &d->variant;
+    const block row = fastest_block(d);
+    *v = cpu_variant(d, CPU_ROWS);
+    v->strided = row.stride != 1;
+    if (d->specialises)
+        v->batch = (int)clamp(power_of_two_up(divide_up(row.size, CPU_LANES)), 1, MAX_BATCH);
+    const int64_t full = (int64_t)v->batch * CPU_LANES;
+    d->step_length = lesser(full, d->max_fold);
+    if (d->specialises) {
+        v->ragged = reduces_padding(d) || d->step_length < full || row.size % full != 0;
+        v->one_step = step_count(d) == 1;
+    }
+    d->width = tile_width(d, d->job->desc.batch_invariant ? INT32_MAX : d->results, v->columns / CPU_LANES);
+    d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN;
+}
+
+/* Sets what all the kinds of columns share. Each result has `step_length` columns. */
+static void finish_columns(draft *d) {
+    variant *v = &d->variant;
+    const int64_t steps = step_count(d);
+    if (d->specialises && !v->short_rows) {
+        /* The largest batch that divides a short reduction leaves nothing to mask. */
+        v->batch = MAX_BATCH;
+        while (steps < (int64_t)4 * MAX_BATCH && v->batch > 3 && steps % v->batch)
+            v->batch--;
+        if (steps <= MAX_BATCH || (v->batch == 3 && steps % 3))
+            v->batch = (int)lesser(steps, steps <= MAX_BATCH ? MAX_BATCH : DEFAULT_BATCH);
+    }
+    v->packed = !v->strided && (d->step_length > 1 || !d->specialises);
+    v->one_step = d->specialises && steps == v->batch && d->max_fold >= steps * d->step_length;
+    int64_t line = d->line ? d->line : d->results;
+    d->width = d->step_length > 1 && !d->rows_are_inner ? line : tile_width(d, line, v->columns / d->step_length);
+    d->steps_per_turn = v->batch;
+    d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN * v->batch;
+}
+
+/* The rows of a narrow inner block that one step takes, so that it is long and whole lanes. */
+static int64_t rows_to_pack(const draft *d, const variant *v) {
+    const block inner = fastest_block(d);
+    const block run = run_of(d);
+    if (run.stride != inner.size || inner.size > v->columns / 4)
+        return 1;
+    /* Folding the copies costs as much as a batch, so there should be several. */
+    int64_t rows = lesser(v->columns / 2 / inner.size, d->job->reduced_count / (4 * MAX_BATCH));
+    rows = lesser(greater(rows, CPU_LANES / inner.size), d->max_fold);
+    if (rows >= run.size)
+        return run.size;
+    int64_t granule = aligning_count(inner.size, CPU_LANES);
+    granule = rows >= granule ? granule : 1;
+    return round_up(even_part(run.size, greater(rows - rows % granule, 1)), granule);
+}
+
+static void draft_gathered(draft *d) {
+    d->variant.strided = true;
+    finish_columns(d);
+}
+
+static void draft_kept_fastest(draft *d) {
+    const block inner = fastest_block(d);
+    int64_t rows = rows_to_pack(d, &d->variant);
+    bool fills_lanes = inner.size * rows >= CPU_LANES / 2 &&
+                       inner.size * d->job->reduced_count >= (int64_t)CPU_LANES * MAX_BATCH;
+    if (inner.stride != 1 || (d->specialises && !fills_lanes && d->results > 2 * inner.size)) {
+        draft_gathered(d);
+        return;
+    }
+    d->inner = d->line = inner.size;
+    d->step_length = rows;
+    finish_columns(d);
+}
+
+static void draft_reduced_fastest(draft *d) {
+    const block row = fastest_block(d);
+    const block next = block_at(&d->form.kept, 0);
+    const int64_t runs = blocks_size(&d->form.reduced, 1);
+    const bool adjacent = row.stride == 1 && next.stride == row.size && row.size <= d->max_fold;
+    if (!d->specialises || row.size >= SHORT_RUN || d->job->reduced_count == 0) {
+        draft_rows(d);
+    } else if (adjacent && runs < DEFAULT_BATCH && row.size <= MAX_SHORT_ROW && next.size >= CPU_LANES &&
+               d->max_fold >= d->job->reduced_count) {
+        d->variant.short_rows = true;
+        d->variant.batch = (int)row.size;
+        d->line = next.size;
+        finish_columns(d);
+    } else if (adjacent && runs >= DEFAULT_BATCH) {
+        d->rows_are_inner = true;
+        d->inner = d->step_length = row.size;
+        d->line = next.size;
+        finish_columns(d);
+    } else if (row.size <= MAX_SHORT_ROW && d->results >= CPU_LANES) {
+        draft_gathered(d);
+    } else {
+        draft_rows(d);
+    }
+}
+
+void draft_for_cpu(draft *d) {
+    d->variant = cpu_variant(d, CPU_COLUMNS);
+    if (d->form.reduces_fastest)
+        draft_reduced_fastest(d);
+    else
+        draft_kept_fastest(d);
+}

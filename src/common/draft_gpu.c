@@ -1,0 +1,173 @@
+/* Chooses among the GPU schedules, and shapes the work-groups of rows and columns. */
+#include "common/draft.h"
+
+#define DEFAULT_STAGED_BATCH 4
+
+static int64_t vector_length(const draft *d, const variant *v) {
+    return INT64_C(4) * v->vector_words / d->element_size;
+}
+
+static int64_t local_memory_size(const draft *d, const variant *v) {
+    int64_t board = INT64_C(4) * d->words * (v->board_places + v->board_places / 32);
+    int64_t stage = v->schedule == GPU_STAGED ? (int64_t)v->group_size * v->unroll * VECTOR_SIZE : 0;
+    return board + stage + INT64_C(2) * VECTOR_SIZE;
+}
+
+variant gpu_variant(const draft *d, schedule kind) {
+    variant v = {.schedule = kind, .sizes = d->sizes, .unroll = d->tune->unroll, .vector_words = 4};
+    int64_t states_per_lane = 1;
+    v.batch = 1;
+    if (kind == GPU_ROWS) {
+        v.batch = (int)vector_length(d, &v);
+        v.ragged = true;
+    } else if (kind == GPU_COLUMNS) {
+        while (vector_length(d, &v) * d->words > d->tune->state_words &&
+               v.vector_words > divide_up(d->element_size, 4))
+            v.vector_words /= 2;
+        /* Narrower vectors take more loads to keep as many bytes in flight. */
+        v.unroll *= v.vector_words < 4 ? 2 : 1;
+        v.batch = v.unroll;
+        v.packed = true;
+        states_per_lane = vector_length(d, &v);
+    } else if (kind == GPU_STAGED) {
+        v.batch = DEFAULT_STAGED_BATCH;
+        v.in_pieces = true;
+    }
+    v.group_size = (int)power_of_two_down(lesser(d->tune->group_size, d->device->max_group_size));
+    for (;; v.group_size /= 2) {
+        v.board_places = (int)(v.group_size * states_per_lane);
+        if (v.group_size == 1 || local_memory_size(d, &v) <= d->device->local_memory_size)
+            return v;
+    }
+}
+
+/* A block read needs a full sub-group on consecutive words, and pays only if they are aligned. */
+static bool block_reads_fit(const draft *d, int64_t lanes) {
+    int64_t strides = 0;
+    const blocks *lists[] = {&d->form.reduced, &d->form.kept};
+    for (int k = 0; k < 2; k++) {
+        for (int i = (k == 0) == d->form.reduces_fastest; i < lists[k]->count; i++)
+            strides |= lists[k]->at[i].stride * d->element_size;
+    }
+    int64_t block_size = (int64_t)sub_group_size(d->device) * VECTOR_SIZE;
+    byte_span span = d->job->src_span;
+    return d->tune->block_reads && !d->general && !d->job->desc.batch_invariant &&
+           !d->variant.strided && d->variant.vector_words == 4 && d->element_size <= 4 &&
+           lanes >= (int64_t)sub_group_size(d->device) && strides % 4 == 0 &&
+           fastest_block(d).size * d->element_size >= block_size &&
+           span.end - span.begin >= block_size + 4;
+}
+
+static int64_t lanes_per_row(const draft *d) {
+    const int64_t group = d->variant.group_size;
+    const int64_t steps = lesser(step_count(d), d->max_fold / d->step_length);
+    const int64_t run_size = run_of(d).size * d->element_size;
+    /* Where runs are short, neighbouring results must share a group to fill its bursts. */
+    int64_t neighbours = lesser(divide_up(d->tune->burst_size, greater(run_size, 1)), d->results);
+    int64_t most = power_of_two_down(group / neighbours);
+    /* Two lanes read whole sectors. */
+    int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), steps > 2 ? 2 : 1, most);
+    while (lanes < most && lanes < steps && d->results * lanes < wanted_groups(d) * group &&
+           (steps >= 2 * lanes * d->variant.unroll || d->results * lanes < d->device->compute_units * group))
+        lanes *= 2;
+    return lanes;
+}
+
+static void draft_rows(draft *d) {
+    variant *v = &d->variant;
+    *v = gpu_variant(d, GPU_ROWS);
+    v->strided = fastest_block(d).stride != 1;
+    d->step_length = lesser(v->batch, d->max_fold);
+    d->lanes = lanes_per_row(d);
+    d->width = v->group_size / d->lanes;
+
+    int64_t team = 1;
+    if (block_reads_fit(d, d->lanes) && d->max_fold >= (int64_t)sub_group_size(d->device) * v->batch) {
+        v->block_reads = true;
+        team = (int64_t)sub_group_size(d->device);
+        d->step_length *= team;
+    }
+    v->ragged = !d->specialises || reduces_padding(d) || d->step_length < team * v->batch ||
+                run_of(d).size % d->step_length != 0;
+    d->steps_per_turn = d->lanes / team * v->unroll;
+    d->max_steps = d->lanes / team * GPU_CHAIN;
+    d->vector_strides = d->step_length * d->element_size;
+}
+
+/* The rows of a narrow inner block that make whole vectors, or 1 if packing does not apply. */
+static int64_t rows_to_pack(const draft *d, const variant *v) {
+    const block inner = block_at(&d->form.kept, 0);
+    const block run = block_at(&d->form.reduced, 0);
+    const int64_t length = vector_length(d, v);
+    int64_t rows = aligning_count(inner.size, length);
+    int64_t vectors = rows * inner.size / length;
+    bool applies = inner.stride == 1 && run.stride == inner.size && run.size >= 4 * rows &&
+                   rows <= d->max_fold && vectors <= v->group_size / 2 && inner.size <= v->group_size;
+    return applies ? rows : 1;
+}
+
+static void shape_wide_columns(draft *d) {
+    variant *v = &d->variant;
+    const int64_t length = vector_length(d, v);
+    const int64_t vectors = divide_up(d->inner, length);
+    const int64_t steps = lesser(step_count(d), d->max_fold);
+    const int64_t burst = clamp(d->tune->burst_size / (4 * v->vector_words), 1, v->group_size);
+
+    int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), 1, v->group_size / burst);
+    int64_t most = v->group_size / lanes;
+    /* A block read, or else the sectors at a tile's edge, should not be shared between groups. */
+    v->block_reads = block_reads_fit(d, most);
+    int64_t granule = v->block_reads ? (int64_t)sub_group_size(d->device) : lesser(most, 2);
+    d->across = vectors <= most && !v->block_reads ? vectors : round_up(even_part(vectors, most), granule);
+    d->width = lesser(d->across * length, d->inner);
+}
+
+static void draft_columns(draft *d) {
+    variant *v = &d->variant;
+    *v = gpu_variant(d, GPU_COLUMNS);
+    v->strided = fastest_block(d).stride != 1;
+    d->inner = d->line = fastest_block(d).size;
+    d->step_length = rows_to_pack(d, v);
+    v->packed = d->step_length > 1 || !d->specialises;
+    if (d->step_length > 1) {
+        d->across = d->step_length * d->inner / vector_length(d, v);
+        d->width = d->inner;
+    } else {
+        shape_wide_columns(d);
+    }
+    d->lanes = clamp(step_count(d), 1, v->group_size / d->across);
+    d->steps_per_turn = d->lanes * v->unroll;
+    d->max_steps = d->steps_per_turn * GPU_CHAIN;
+    d->vector_strides = step_count(d) > 1 ? d->step_length * run_of(d).stride * d->element_size : 0;
+    d->whole_kept_blocks = 1;
+}
+
+static bool rows_are_wasteful(const draft *d) {
+    const block row = fastest_block(d);
+    const int64_t size = row.size * d->element_size;
+    if (row.stride != 1)
+        return true;
+    if (size % VECTOR_SIZE)
+        return size <= d->tune->short_row_size;
+    return d->job->reduced_count * d->element_size < INT64_C(2) * VECTOR_SIZE;
+}
+
+static bool columns_are_wasteful(const draft *d) {
+    const variant v = gpu_variant(d, GPU_COLUMNS);
+    const block inner = fastest_block(d);
+    const int64_t size = inner.size * d->element_size;
+    const int64_t count = d->job->reduced_count;
+    const int64_t full_turn = (int64_t)v.group_size * v.unroll * 4 * v.vector_words;
+    bool has_idle_lanes = size % VECTOR_SIZE && size < INT64_C(4) * VECTOR_SIZE && rows_to_pack(d, &v) == 1;
+    return inner.stride != 1 || has_idle_lanes || count < v.unroll || size * count < 2 * full_turn;
+}
+
+void draft_for_gpu(draft *d) {
+    bool by_rows = d->form.reduces_fastest;
+    if ((by_rows ? rows_are_wasteful(d) : columns_are_wasteful(d)) && draft_staged(d))
+        return;
+    if (by_rows)
+        draft_rows(d);
+    else
+        draft_columns(d);
+}

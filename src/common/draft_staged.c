@@ -1,0 +1,220 @@
+/* Shapes the box that the staged schedule copies into local memory. Its sides are a whole row (the
+ * fastest block, if that is reduced), and parts of two kept blocks and of the next reduced one. */
+#include "common/draft.h"
+
+/* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
+#define SECTOR_SIZE 32
+#define MAX_BATCH 8
+/* What finding a batch costs, where a whole element costs 2 and a masked one 3. */
+#define BATCH_COST 10
+
+enum { NEAR, FAR, RUN, SIDES };
+
+typedef struct box {
+    block row;
+    block blocks[SIDES];
+    int64_t lengths[SIDES];
+    int64_t capacity; /* in vectors */
+    int64_t element_size;
+
+    /* From lay_out(). */
+    int64_t local_strides[SIDES];
+    int64_t piece_vectors;
+    int64_t piece_pitch;
+    int grid[SIDES]; /* the sides that do not lie within a piece */
+    int grid_count;
+    int64_t vectors;
+} box;
+
+static void lay_out(box *b) {
+    int order[SIDES] = {NEAR, FAR, RUN};
+    for (int i = RUN; i > 0 && b->blocks[order[i]].stride < b->blocks[order[i - 1]].stride; i--) {
+        order[i] = order[i - 1];
+        order[i - 1] = RUN;
+    }
+
+    int64_t span = (b->row.size - 1) * b->row.stride + 1;
+    b->grid_count = 0;
+    for (int i = 0; i < SIDES; i++) {
+        int side = order[i];
+        int64_t stride = b->blocks[side].stride;
+        b->local_strides[side] = b->lengths[side] > 1 ? stride : 0;
+        if (stride <= span + greater(span / 8, SECTOR_SIZE / b->element_size - 1) && !b->grid_count)
+            span += (b->lengths[side] - 1) * stride;
+        else if (b->lengths[side] > 1)
+            b->grid[b->grid_count++] = side;
+    }
+    b->piece_vectors = divide_up(span * b->element_size, VECTOR_SIZE);
+    /* An odd pitch spreads the pieces over the banks, which matters if lanes differ in theirs. */
+    bool lanes_cross_pieces = b->grid_count > 1 || (b->grid_count == 1 && b->grid[0] != RUN);
+    b->piece_pitch = b->piece_vectors | lanes_cross_pieces;
+    b->vectors = b->piece_pitch;
+    for (int i = 0; i < b->grid_count; i++) {
+        b->local_strides[b->grid[i]] = b->vectors * VECTOR_SIZE / b->element_size;
+        b->vectors *= b->lengths[b->grid[i]];
+    }
+}
+
+/* The longest part of a block up to `most`: even, and starting on whole vectors if it is long. */
+static int64_t cut(const box *b, int side, int64_t most) {
+    const block *whole = &b->blocks[side];
+    if (most >= whole->size)
+        return whole->size;
+    int64_t granule = aligning_count(whole->stride * b->element_size, VECTOR_SIZE);
+    granule = side == RUN ? greater(granule, MAX_BATCH) : granule;
+    granule = most >= 4 * granule ? granule : 1;
+    return round_up(even_part(whole->size, most - most % granule), granule);
+}
+
+/* A tile's results are consecutive: part of the near block, or all of it and part of the far. */
+static void take_results(box *b, int64_t most) {
+    b->lengths[NEAR] = cut(b, NEAR, most);
+    b->lengths[FAR] = cut(b, FAR, greater(most / b->blocks[NEAR].size, 1));
+    lay_out(b);
+    if (b->grid_count == SIDES) {
+        b->lengths[FAR] = 1;
+        lay_out(b);
+    }
+}
+
+static int64_t results_in(const box *b) {
+    return b->lengths[NEAR] * b->lengths[FAR];
+}
+
+static int64_t shrunk(const box *b, int64_t length) {
+    return lesser(length - 1, length * b->capacity / b->vectors);
+}
+
+static bool fit_results(box *b, int64_t most) {
+    for (; most > 0; most = shrunk(b, results_in(b))) {
+        take_results(b, most);
+        if (b->vectors <= b->capacity)
+            return true;
+    }
+    return false;
+}
+
+static bool fit_run(box *b, int64_t results, int64_t most) {
+    for (; most > 0; most = shrunk(b, b->lengths[RUN])) {
+        b->lengths[RUN] = cut(b, RUN, most);
+        take_results(b, results);
+        if (b->vectors <= b->capacity)
+            return true;
+    }
+    return false;
+}
+
+static int64_t element_capacity(const box *b) {
+    return b->capacity * VECTOR_SIZE / b->element_size;
+}
+
+/* Whole results, if that gives most lanes one. */
+static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
+    int64_t count = d->job->reduced_count;
+    if (count != b->row.size * b->blocks[RUN].size || count > d->max_fold)
+        return false;
+    int64_t most = lesser(element_capacity(b) / count, greater(d->results / wanted_groups(d), group));
+    b->lengths[RUN] = b->blocks[RUN].size;
+    return fit_results(b, most > group ? most - most % group : most) && 2 * results_in(b) > group;
+}
+
+/* As many results as leave the pieces long enough; the other lanes share them. */
+static bool fit_in_steps(const draft *d, box *b, int64_t group) {
+    for (int64_t results = group; results > 0; results = results_in(b) / 2) {
+        b->lengths[RUN] = 1;
+        if (!fit_results(b, results))
+            return false;
+        int64_t most = element_capacity(b) / results_in(b);
+        fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->row.size, 1));
+        bool could_be_longer = b->lengths[FAR] > 1 && b->lengths[RUN] < b->blocks[RUN].size;
+        if (!could_be_longer || b->piece_vectors * VECTOR_SIZE >= INT64_C(2) * d->tune->burst_size)
+            return true;
+    }
+    return false;
+}
+
+/* Picks the axis that batches lie along, and their size, for the least work in each lane. */
+static void choose_batches(draft *d, const box *b) {
+    const staged_axis axes[2] = {
+        {b->row.index_stride, (int32_t)b->row.stride, (int32_t)b->row.size},
+        {b->blocks[RUN].index_stride, (int32_t)b->local_strides[RUN], 0},
+    };
+    const int64_t lengths[2] = {b->row.size, b->lengths[RUN]};
+    const int smallest = d->specialises ? 1 : d->variant.batch;
+    const int largest = d->specialises ? MAX_BATCH : d->variant.batch;
+    int64_t least_cost = INT64_MAX;
+    int64_t batches = 1;
+    for (int along = 0; along < 2; along++) {
+        for (int batch = smallest; batch <= largest; batch++) {
+            int64_t gap = divide_up(lengths[along], batch);
+            int64_t each = (gap * batch == lengths[along] ? 2 : 3) * batch + BATCH_COST;
+            int64_t cost = divide_up(gap * lengths[!along], d->lanes) * each;
+            if (cost >= least_cost)
+                continue;
+            least_cost = cost;
+            batches = gap * lengths[!along];
+            d->variant.batch = batch;
+            d->staging.batches_along.value = gap;
+            d->staging.along = axes[along];
+            d->staging.beside = axes[!along];
+        }
+    }
+    d->staging.batches_along = make_divisor(d->staging.batches_along.value);
+    d->lanes = lesser(d->lanes, batches);
+    d->variant.one_batch =
+        d->specialises && d->variant.one_step && d->variant.batch == d->job->reduced_count && batches == 1;
+}
+
+static void describe_box(draft *d, const box *b) {
+    staging *s = &d->staging;
+    s->piece_pitch = make_divisor(b->piece_pitch);
+    s->piece_vectors = (int32_t)b->piece_vectors;
+    s->vector_count = (int32_t)b->vectors;
+    s->grid_width = make_divisor(b->grid_count ? b->lengths[b->grid[0]] : 1);
+    s->kept_strides[0] = (int32_t)b->local_strides[NEAR];
+    s->kept_strides[1] = (int32_t)b->local_strides[FAR];
+    for (int i = 0; i < b->grid_count; i++) {
+        s->grid_strides[i] = b->blocks[b->grid[i]].stride * b->element_size;
+        d->vector_strides |= s->grid_strides[i];
+    }
+    for (int side = 0; side < SIDES; side++) {
+        if (b->lengths[side] < b->blocks[side].size)
+            d->vector_strides |= b->lengths[side] * b->blocks[side].stride * b->element_size;
+    }
+    bool crosses_far = b->lengths[NEAR] == b->blocks[NEAR].size;
+    d->whole_kept_blocks = 2;
+    d->inner = b->lengths[NEAR];
+    d->line = b->blocks[NEAR].size * (crosses_far ? b->blocks[FAR].size : 1);
+    d->width = d->across = results_in(b);
+    d->step_length = b->lengths[RUN];
+}
+
+bool draft_staged(draft *d) {
+    const int run_block = d->form.reduces_fastest;
+    variant v = gpu_variant(d, GPU_STAGED);
+    box b = {
+        .row = run_block ? fastest_block(d) : (block){.size = 1},
+        .blocks = {block_at(&d->form.kept, 0), block_at(&d->form.kept, 1),
+                   block_at(&d->form.reduced, run_block)},
+        .capacity = (int64_t)v.group_size * v.unroll,
+        .element_size = d->element_size,
+    };
+    /* How lanes share a result depends on the kept blocks, and padding would need masks. */
+    if (d->job->desc.batch_invariant || reduces_padding(d) || d->job->reduced_count == 0 ||
+        b.row.size > lesser(d->max_fold, element_capacity(&b)) ||
+        fastest_block(d).stride * d->element_size > SECTOR_SIZE)
+        return false;
+    v.one_step = fit_in_one_step(d, &b, v.group_size);
+    if (!v.one_step && !fit_in_steps(d, &b, v.group_size))
+        return false;
+
+    v.in_pieces = b.grid_count > 0 || !d->specialises;
+    v.board_places = v.one_step ? 0 : v.board_places;
+    d->variant = v;
+    d->run_block = run_block;
+    describe_box(d, &b);
+    d->lanes = v.one_step ? 1 : v.group_size / d->width;
+    choose_batches(d, &b);
+    d->max_steps = GPU_CHAIN;
+    return true;
+}

@@ -1,0 +1,157 @@
+#include "common/placement.h"
+
+#include "common/integers.h"
+
+/* The level of a tensor's dimension that holds the whole of a source block, or NULL. */
+static const block *level_holding(const blocks *levels, const block *digit) {
+    if (levels->count == 1)
+        return &levels->at[0];
+    for (int i = 0; i < levels->count && digit->weight > 0; i++) {
+        const block *level = &levels->at[i];
+        bool ends_within = i == levels->count - 1 ||
+                           level->weight * level->size % (digit->weight * digit->size) == 0;
+        if (digit->weight % level->weight == 0 && ends_within)
+            return level;
+    }
+    return NULL;
+}
+
+static bool lines_up(const blocks *levels, const blocks *source, int dim) {
+    for (int i = 0; i < source->count; i++) {
+        if (source->at[i].dim == dim && !level_holding(levels, &source->at[i]))
+            return false;
+    }
+    return true;
+}
+
+static placement place_tensor(table *into, const problem *job, const shape *form,
+                              const tenred_memory_desc *md) {
+    const blocks *source = &form->digits;
+    digits direct = {.count = source->count};
+    for (int i = 0; i < source->count; i++)
+        direct.sizes[i] = source->at[i].size;
+    int64_t base = 0;
+    reblocking reblockings[TENRED_MAX_DIMS];
+    int reblocking_count = 0;
+
+    for (int own_dim = 0; own_dim < md->rank; own_dim++) {
+        int dim = source_dim(job, md, own_dim);
+        blocks levels;
+        levels.count = 0;
+        add_blocks(&levels, md, own_dim, md->dims[own_dim]);
+        if (levels.count == 0)
+            continue;
+        if (!lines_up(&levels, source, dim)) {
+            reblockings[reblocking_count++] =
+                (reblocking){coordinate_walk(into, form->coordinates[dim], source, 0, dim),
+                             offset_walk(into, 0, &levels, 0, 1)};
+            continue;
+        }
+        base += form->coordinates[dim] * levels.at[0].stride;
+        for (int i = 0; i < source->count; i++) {
+            if (source->at[i].dim != dim)
+                continue;
+            const block *level = level_holding(&levels, &source->at[i]);
+            direct.worths[i] = source->at[i].weight / level->weight * level->stride;
+        }
+    }
+    return (placement){
+        .offset = make_walk(into, base, &direct),
+        .reblockings = table_append(into, reblockings, reblocking_count, sizeof *reblockings)};
+}
+
+static bool is_dense(const placement *p, int64_t result_count) {
+    const walk *w = &p->offset;
+    return w->base == 0 && (w->factor == 1 || result_count == 1) && w->second.factor == 0 &&
+           p->reblockings.count == 0;
+}
+
+/* `own` holds the blocks of the padded dimension that the box covers in full, and one in part. */
+static padding_box make_box(table *into, const tenred_memory_desc *md, int dim, blocks own,
+                            int64_t base, int64_t group_count, bool zeroes_stretches) {
+    for (int other = 0; other < md->rank; other++) {
+        if (other != dim)
+            add_blocks(&own, md, other, md->padded_dims[other]);
+    }
+    sort_blocks(&own);
+    int first = 0;
+    int64_t length = 1;
+    for (; zeroes_stretches && first < own.count && own.at[first].stride == length; first++)
+        length *= own.at[first].size;
+    int64_t count = blocks_size(&own, first);
+    return (padding_box){offset_walk(into, base, &own, first, 1), count, length,
+                         divide_up(count, group_count)};
+}
+
+/* A coordinate is padding if, in the heaviest block where it differs from the last real one, it
+ * is the higher: that gives a box for each block. Boxes of two dimensions may overlap. */
+static list list_padding(table *into, const tenred_memory_desc *md, int64_t group_count,
+                         bool zeroes_stretches) {
+    padding_box boxes[MAX_BLOCKS];
+    int count = 0;
+    for (int dim = 0; dim < md->rank; dim++) {
+        if (md->padded_dims[dim] == md->dims[dim])
+            continue;
+        blocks own;
+        own.count = 0;
+        add_blocks(&own, md, dim, md->padded_dims[dim]);
+        int64_t base = 0;
+        for (; own.count > 0; own.count--) {
+            block *level = &own.at[own.count - 1];
+            int64_t last = (md->dims[dim] - 1) / level->weight % level->size;
+            base += last * level->stride;
+            level->size -= last + 1;
+            if (level->size > 0)
+                boxes[count++] = make_box(into, md, dim, own, base + level->stride, group_count,
+                                          zeroes_stretches);
+        }
+    }
+    return table_append(into, boxes, count, sizeof *boxes);
+}
+
+static list list_result_bounds(table *into, const problem *job, const shape *form) {
+    bound bounds[TENRED_MAX_DIMS];
+    int count = 0;
+    for (int dim = 0; dim < job->desc.src.rank; dim++) {
+        if ((form->padded_dims & ~job->reduced_dims) >> dim & 1)
+            bounds[count++] =
+                (bound){.coordinate = coordinate_walk(into, form->coordinates[dim], &form->digits, 0, dim),
+                        .extent = job->desc.src.dims[dim]};
+    }
+    return table_append(into, bounds, count, sizeof *bounds);
+}
+
+static list list_post_op_parameters(table *into, const problem *job) {
+    uint64_t parameters[TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS * 2];
+    int count = 0;
+    for (int k = 0; k < job->output_count; k++) {
+        const tenred_output_desc *output = &job->desc.outputs[k];
+        for (int i = 0; i < output->post_op_count; i++) {
+            parameters[count++] = real_bits(job, output->post_ops[i].alpha);
+            parameters[count++] = real_bits(job, output->post_ops[i].beta);
+        }
+    }
+    return table_append(into, parameters, count, sizeof *parameters);
+}
+
+void place_results(geometry *g, table *into, const problem *job, const shape *form,
+                   int64_t group_count, bool zeroes_stretches) {
+    g->result_bounds = list_result_bounds(into, job, form);
+    g->post_op_parameters = list_post_op_parameters(into, job);
+    placement placements[MAX_TENSORS];
+    for (int i = 0; i < job->tensor_count; i++) {
+        placements[i] = place_tensor(into, job, form, job->tensors[i].md);
+        if (i >= job->output_count)
+            continue;
+        placements[i].padding = list_padding(into, job->tensors[i].md, group_count, zeroes_stretches);
+        g->has_padding |= placements[i].padding.count > 0;
+        if (is_dense(&placements[i], g->result_count) && g->result_bounds.count == 0)
+            g->dense_outputs |= 1 << i;
+    }
+    if (!writes_densely(g, job) || g->post_op_parameters.count)
+        g->placements = table_append(into, placements, job->tensor_count, sizeof *placements);
+}
+
+bool writes_densely(const geometry *g, const problem *job) {
+    return g->dense_outputs == (1 << job->output_count) - 1 && !g->has_padding;
+}

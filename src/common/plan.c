@@ -1,0 +1,342 @@
+/* Turns a draft of the first phase into a plan: splits it to fill the device, adds the phases that
+ * merge the splits, and writes the kernels' arguments. */
+#include "common/draft.h"
+#include "common/placement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Leaves 32-bit arithmetic room for the lanes and steps that run past an end. */
+#define NARROW_LIMIT (INT32_MAX - (1 << 24))
+/* Splitting for speed takes no more scratch than this, or than 1% of the source. */
+#define SCRATCH_ALLOWANCE (3 << 20)
+/* Lanes of a merge that read neighbouring results, so that they read whole sectors. */
+#define MIN_MERGE_WIDTH 8
+#define SCRATCH_ALIGNMENT 4
+#define POINTER_SIZE 8
+
+const char *schedule_name(schedule kind) {
+    static const char *const names[] = {
+        [GPU_ROWS] = "gpu_rows",   [GPU_COLUMNS] = "gpu_columns", [GPU_STAGED] = "gpu_staged",
+        [GPU_MERGE] = "gpu_merge", [CPU_ROWS] = "cpu_rows",       [CPU_COLUMNS] = "cpu_columns",
+        [CPU_MERGE] = "cpu_merge",
+    };
+    return names[kind];
+}
+
+size_t bindings_size(const problem *job) {
+    return offsetof(bindings, tensor_offsets) + (size_t)job->tensor_count * sizeof(int64_t);
+}
+
+static size_t argument_size(const problem *job, size_t geometry_size) {
+    return geometry_size + sizeof(phase) + bindings_size(job) +
+           (size_t)(4 + job->tensor_count) * POINTER_SIZE;
+}
+
+bool geometry_goes_in_table(const problem *job, const device_caps *device) {
+    return argument_size(job, sizeof(geometry)) > (size_t)device->max_argument_size;
+}
+
+static bool needs_wide_numbers(const problem *job, const shape *form) {
+    int64_t largest = greater(blocks_size(&form->kept, 0), blocks_size(&form->reduced, 0));
+    largest = greater(largest, job->src_span.end - job->src_span.begin);
+    for (int i = 0; i < job->tensor_count; i++)
+        largest = greater(largest, job->tensors[i].span.end - job->tensors[i].span.begin);
+    return largest > NARROW_LIMIT;
+}
+
+/* Fills in what a draft needs to know before it sees a shape. */
+static slots start_draft(draft *d, const problem *job, const device_caps *device, capacity sizes) {
+    slots reducers = choose_reducers(job, device, sizes);
+    d->job = job;
+    d->device = device;
+    d->tune = profile_tuning(device->profile);
+    d->sizes = sizes;
+    d->words = reducers.words;
+    d->element_size = tenred_type_get_info(job->desc.src.type)->size;
+    d->max_fold = device->max_fold ? device->max_fold : MAX_TENSOR_SIZE;
+    return reducers;
+}
+
+static void leave_out_batch(shape *form) {
+    const block slowest = block_at(&form->reduced, (int)greater(form->reduced.count - 1, 0));
+    for (; form->kept.count > 0 && form->reduced.count > 0; form->kept.count--) {
+        int64_t stride = form->kept.at[form->kept.count - 1].stride;
+        if (stride != 0 && stride < llabs(slowest.stride))
+            break;
+    }
+    form->reduces_fastest |= form->kept.count == 0;
+}
+
+static void draft_first_phase(draft *d, const shape *form) {
+    d->form = *form;
+    if (d->job->desc.batch_invariant)
+        leave_out_batch(&d->form);
+    d->results = blocks_size(&d->form.kept, 0);
+    int64_t size = d->results * d->job->reduced_count;
+    d->specialises = !d->general && (size >= d->tune->small_size / d->element_size ||
+                                     d->job->desc.batch_invariant);
+    d->step_length = d->inner = d->lanes = d->across = d->steps_per_turn = 1;
+    if (d->tune->on_cpu)
+        draft_for_cpu(d);
+    else
+        draft_for_gpu(d);
+
+    int blocks_of_runs = form->reduced.count - d->run_block - 1;
+    if (d->specialises && !reduces_padding(d) && blocks_of_runs <= 2)
+        d->variant.runs = blocks_of_runs > 0 ? GRID_OF_RUNS : ONE_RUN;
+}
+
+/* The source elements of one result that a step covers. */
+static int64_t step_fold(const draft *d) {
+    return d->step_length * (d->run_block ? fastest_block(d).size : 1);
+}
+
+static int64_t steps_per_split(const draft *d) {
+    const int64_t steps = step_count(d);
+    if (steps == 0 || d->variant.one_step)
+        return greater(steps, 1);
+    const int64_t line = d->line ? d->line : d->results;
+    const int64_t tiles = d->results / line * divide_up(line, d->width);
+    const int64_t result_size = d->job->reduced_count * d->element_size;
+    const int64_t state_size = INT64_C(4) * d->words;
+
+    int64_t splits = wanted_groups(d) / tiles;
+    splits = lesser(splits, result_size / divide_up(d->tune->min_split_size, lesser(d->width, line)));
+    splits = lesser(splits, greater(SCRATCH_ALLOWANCE / d->results, result_size / 128) / state_size);
+    splits = greater(splits, divide_up(steps, d->max_steps));
+    int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);
+    return clamp(d->max_fold / step_fold(d), 1, each);
+}
+
+static launch make_launch(variant kind, int64_t results, int64_t line, int64_t width, int64_t steps,
+                          int64_t each) {
+    int64_t tiles_per_line = divide_up(line, width);
+    int64_t tiles = results / line * tiles_per_line;
+    int64_t splits = greater(divide_up(steps, each), 1);
+    return (launch){kind, tiles * splits,
+                    (phase){.tiles = make_divisor(tiles),
+                            .tiles_per_line = make_divisor(tiles_per_line),
+                            .line = line,
+                            .steps = steps,
+                            .steps_per_split = each,
+                            .splits = splits,
+                            .width = (int32_t)width}};
+}
+
+static variant merge_variant(const draft *d) {
+    return d->tune->on_cpu ? cpu_variant(d, CPU_MERGE) : gpu_variant(d, GPU_MERGE);
+}
+
+static launch merge_launch(const draft *d, int64_t results, int64_t parts) {
+    variant kind = merge_variant(d);
+    int64_t width = kind.columns;
+    int64_t fold = INT64_C(2) * MERGE_CHAIN;
+    if (!d->tune->on_cpu) {
+        int64_t lanes = power_of_two_up(divide_up(lesser(parts, d->max_fold), d->tune->unroll));
+        width = lesser(clamp(kind.group_size / lanes, MIN_MERGE_WIDTH, kind.group_size), d->results);
+        fold = kind.group_size / width * MERGE_CHAIN;
+    }
+    return make_launch(kind, results, results, width, parts, even_part(parts, lesser(fold, d->max_fold)));
+}
+
+/* Only NVIDIA's back end has a fence of device scope that is proven. */
+static bool can_merge_on_arrival(const draft *d, const variant *v) {
+    return d->device->backend == TENRED_BACKEND_NVIDIA && !d->device->max_fold && !d->tune->on_cpu &&
+           v->schedule != GPU_MERGE && !v->one_step;
+}
+
+static void give_role(variant *v, const draft *d, bool whole, bool on_arrival) {
+    v->folds_whole = whole || d->general;
+    v->folds_part = !whole || d->general;
+    v->merges_on_arrival = d->general ? can_merge_on_arrival(d, v) : on_arrival;
+    v->finishes = v->folds_whole || v->merges_on_arrival;
+}
+
+/* Lists the launches, and counts the phases and the words of each scratchpad. */
+static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad_words[2]) {
+    const int64_t results = p->geometry.result_count;
+    launch next = make_launch(d->variant, results, d->line ? d->line : results, d->width,
+                              step_count(d), steps_per_split(d));
+    next.phase.across = make_divisor(d->across);
+    next.phase.lanes = (int32_t)d->lanes;
+    next.phase.rows_are_inner = d->rows_are_inner;
+
+    for (int i = 0;; i++) {
+        const int64_t splits = next.phase.splits;
+        bool on_arrival = splits > 1 && can_merge_on_arrival(d, &next.variant) &&
+                          d->width <= next.variant.group_size;
+        give_role(&next.variant, d, splits == 1, on_arrival);
+        if (splits > 1)
+            pad_words[i % 2] = greater(pad_words[i % 2], splits * results * d->words);
+        next.phase.output = i % 2 * pad_words[0];
+        next.phase.input = (i + 1) % 2 * pad_words[0];
+        p->info.launch_count = p->info.phase_count = i + 1;
+        if (on_arrival) {
+            int most = log2_up(power_of_two_down(next.variant.group_size / d->width * MERGE_CHAIN));
+            int levels = (int)divide_up(log2_up(splits), most);
+            next.phase.arrival_shift = (int32_t)divide_up(log2_up(splits), levels);
+            p->info.phase_count += levels;
+            p->counter_count = (size_t)next.group_count;
+        }
+        launches[i] = next;
+        if (splits == 1 || on_arrival)
+            return;
+        next = merge_launch(d, results, splits);
+    }
+}
+
+static bool vectors_are_aligned(const draft *d, const shape *form, const geometry *g) {
+    int64_t strides = d->vector_strides | g->src_size | g->result_offset.base;
+    for (int i = d->whole_kept_blocks; i < form->kept.count; i++)
+        strides |= form->kept.at[i].stride * d->element_size;
+    for (int i = d->run_block + 1; i < form->reduced.count; i++)
+        strides |= form->reduced.at[i].stride * d->element_size;
+    return !d->tune->on_cpu && strides % (INT64_C(4) * d->variant.vector_words) == 0;
+}
+
+static list list_run_bounds(table *into, const draft *d) {
+    bound bounds[TENRED_MAX_DIMS];
+    int count = 0;
+    const block run = run_of(d);
+    for (int dim = 0; dim < d->job->desc.src.rank; dim++) {
+        if ((d->form.padded_dims & d->job->reduced_dims) >> dim & 1)
+            bounds[count++] = (bound){coordinate_walk(into, 0, &d->form.reduced, 1, dim),
+                                      d->job->desc.src.dims[dim],
+                                      make_divisor(run.dim == dim ? run.weight : 0)};
+    }
+    return table_append(into, bounds, count, sizeof *bounds);
+}
+
+static void describe_source(geometry *g, table *into, const draft *d, const shape *form) {
+    const byte_span span = d->job->src_span;
+    const int64_t size = d->element_size;
+    const block run = run_of(d);
+    g->src_begin = span.begin;
+    g->src_size = span.end - span.begin;
+    g->element_stride = fastest_block(d).stride * size;
+    g->reduced_count = d->job->reduced_count;
+    g->result_offset = offset_walk(into, form->offset * size - span.begin, &form->kept, 0, size);
+    g->run_offset = offset_walk(into, 0, &form->reduced, d->run_block + 1, size);
+    g->run_index = index_walk(into, form->index, &form->reduced, d->run_block + 1);
+    g->run_length = run.size;
+    g->run_stride = run.stride * size;
+    g->index_stride = run.index_stride;
+    g->steps_per_run = make_divisor(greater(divide_up(run.size, d->step_length), 1));
+    g->inner = make_divisor(d->inner);
+    g->step_length = (int32_t)d->step_length;
+    g->aligned = vectors_are_aligned(d, form, g);
+    g->run_bounds = list_run_bounds(into, d);
+    g->staging = d->staging;
+}
+
+static const capacity any_capacity = {MAX_COUNT_BITS, true};
+
+/* Returns the size of the scratchpads, and leaves the table and the launches to its caller. */
+static void plan_phases(plan *p, draft *d, shape *form, launch *launches, const problem *job,
+                        const device_caps *device) {
+    capacity sizes = d->general ? any_capacity : (capacity){log2_up(job->reduced_count), false};
+    slots reducers = start_draft(d, job, device, sizes);
+    collapse(form, job, reducers.uses_index);
+    /* A wider index makes a larger state, which must not change a batch's plan as it grows. */
+    if (!sizes.wide && (needs_wide_numbers(job, form) || job->desc.batch_invariant)) {
+        sizes.wide = true;
+        reducers = start_draft(d, job, device, sizes);
+        d->sizes.wide = needs_wide_numbers(job, form);
+    }
+    for (int k = 0; k < job->output_count; k++)
+        memcpy(p->geometry.parameters[k], reducers.reducers[k].parameters, sizeof *p->geometry.parameters);
+    p->geometry.result_count = blocks_size(&form->kept, 0);
+
+    draft_first_phase(d, form);
+    int64_t pad_words[2] = {0, 0};
+    list_launches(p, d, launches, pad_words);
+    if (pad_words[0])
+        p->scratch_size = (size_t)(4 * (pad_words[0] + pad_words[1]) + SCRATCH_ALIGNMENT - 1);
+}
+
+tenred_status plan_init(plan *result, const problem *job, const device_caps *device, bool general) {
+    *result = (plan){.info = {.schedule = "none", .general = general}};
+    if (job->result_count == 0)
+        return TENRED_OK;
+    const bool in_table = geometry_goes_in_table(job, device);
+    result->geometry_size = in_table ? sizeof(int64_t) : sizeof(geometry);
+    if (argument_size(job, result->geometry_size) > (size_t)device->max_argument_size)
+        return FAIL(TENRED_UNSUPPORTED,
+                    "%d destinations and operands need %zu bytes of kernel arguments, but the device allows %d",
+                    job->tensor_count, argument_size(job, result->geometry_size), device->max_argument_size);
+
+    draft d = {.general = general};
+    shape form;
+    launch launches[MAX_LAUNCHES];
+    plan_phases(result, &d, &form, launches, job, device);
+    const size_t count = (size_t)result->info.launch_count;
+    launch *last = &launches[count - 1];
+    result->info.schedule = schedule_name(d.variant.schedule);
+    result->info.block_reads = d.variant.block_reads && device->backend == TENRED_BACKEND_INTEL;
+
+    geometry *g = &result->geometry;
+    table entries = {0};
+    table_append(&entries, g, in_table, sizeof *g);
+    describe_source(g, &entries, &d, &form);
+    place_results(g, &entries, job, &form, last->group_count, d.tune->on_cpu);
+    last->variant.dense = d.specialises && !d.tune->on_cpu && writes_densely(g, job);
+    result->table = entries.data;
+    result->table_size = entries.size;
+    result->launches = malloc(count * sizeof *launches);
+    if (entries.out_of_memory || !result->launches) {
+        plan_release(result);
+        return OUT_OF_MEMORY("a plan");
+    }
+    memcpy(result->launches, launches, count * sizeof *launches);
+    if (in_table)
+        memcpy(result->table, g, sizeof *g);
+    return TENRED_OK;
+}
+
+void plan_release(plan *planned) {
+    free(planned->launches);
+    free(planned->table);
+    *planned = (plan){0};
+}
+
+size_t plan_scratch_bound(const problem *job, const device_caps *device, bool general) {
+    size_t bound_size = 0;
+    device_caps smaller = *device;
+    smaller.max_group_size = (int)lesser(device->max_group_size, profile_tuning(device->profile)->group_size);
+    for (; job->result_count > 0 && smaller.max_group_size > 0; smaller.max_group_size /= 2) {
+        plan p = {0};
+        draft d = {.general = general};
+        shape form;
+        launch launches[MAX_LAUNCHES];
+        plan_phases(&p, &d, &form, launches, job, &smaller);
+        bound_size = p.scratch_size > bound_size ? p.scratch_size : bound_size;
+    }
+    return bound_size;
+}
+
+int general_variants(const problem *job, const device_caps *device,
+                     variant variants[MAX_GENERAL_VARIANTS]) {
+    draft d = {.general = true};
+    start_draft(&d, job, device, any_capacity);
+    const bool on_cpu = d.tune->on_cpu;
+    int count = 0;
+    for (int strided = 0; strided < 2; strided++) {
+        variant rows = on_cpu ? cpu_variant(&d, CPU_ROWS) : gpu_variant(&d, GPU_ROWS);
+        variant columns = on_cpu ? cpu_variant(&d, CPU_COLUMNS) : gpu_variant(&d, GPU_COLUMNS);
+        rows.strided = columns.strided = strided;
+        columns.packed = !(on_cpu && strided);
+        variants[count++] = rows;
+        variants[count++] = columns;
+    }
+    for (int one_step = 0; one_step < 2 && !on_cpu && !job->desc.batch_invariant; one_step++) {
+        variant staged = gpu_variant(&d, GPU_STAGED);
+        staged.one_step = one_step;
+        staged.board_places = one_step ? 0 : staged.board_places;
+        variants[count++] = staged;
+    }
+    variants[count++] = merge_variant(&d);
+    for (int i = 0; i < count; i++)
+        give_role(&variants[i], &d, true, true);
+    return count;
+}

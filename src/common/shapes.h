@@ -1,0 +1,17 @@
+/* The half of checking a problem that concerns axes, extents and layouts. */
+#ifndef TENRED_COMMON_SHAPES_H
+#define TENRED_COMMON_SHAPES_H
+
+#include "common/problem.h"
+
+/* Completes the descriptors of a problem whose tensors are listed, and counts its elements. */
+tenred_status resolve_shapes(problem *job);
+
+typedef struct role {
+    char text[32];
+} role;
+
+/* What messages call one of the problem's tensors. */
+role tensor_role(const problem *job, int tensor);
+
+#endif
