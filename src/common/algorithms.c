@@ -13,7 +13,7 @@ typedef struct use {
     const device_caps *device;
     const tenred_output_desc *output;
     const tenred_type_info *src;
-    capacity sizes;
+    extents sizes;
     unsigned flags;
     int real_words;
     int value_words;
@@ -200,7 +200,7 @@ const tenred_alg_info *tenred_alg_get_info(tenred_alg alg) {
     return known ? &algorithms[alg].info : NULL;
 }
 
-static reducer choose_reducer(const problem *job, const device_caps *device, capacity sizes,
+static reducer choose_reducer(const problem *job, const device_caps *device, extents sizes,
                               const tenred_output_desc *output) {
     const algorithm *row = &algorithms[output->alg];
     const tenred_type_info *src = tenred_type_get_info(job->desc.src.type);
@@ -222,7 +222,7 @@ static reducer choose_reducer(const problem *job, const device_caps *device, cap
     return (reducer){.file = row->file, .flags = row->flags, .words = u.value_words};
 }
 
-slots choose_reducers(const problem *job, const device_caps *device, capacity sizes) {
+slots choose_reducers(const problem *job, const device_caps *device, extents sizes) {
     slots all = {.custom = -1};
     all.skips_nan =
         job->desc.nan == TENRED_NAN_SKIP && tenred_type_get_info(job->desc.src.type)->is_float;

@@ -28,10 +28,10 @@ enum { REDUCER_FLAGS(FLAG_POSITION) REDUCER_FLAG_COUNT };
 enum { REDUCER_FLAGS(FLAG_VALUE) };
 
 /* The sizes that a program must allow for. */
-typedef struct capacity {
+typedef struct extents {
     int count_bits; /* a result has at most 2^this elements */
     bool wide;      /* indices and offsets need 64 bits */
-} capacity;
+} extents;
 
 typedef struct reducer {
     const char *file; /* in the kernels' reducers folder; NULL for the user's own */
@@ -51,6 +51,6 @@ typedef struct slots {
     bool skips_nan;
 } slots;
 
-slots choose_reducers(const problem *job, const device_caps *device, capacity sizes);
+slots choose_reducers(const problem *job, const device_caps *device, extents sizes);
 
 #endif

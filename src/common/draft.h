@@ -21,7 +21,7 @@ typedef struct draft {
     const problem *job;
     const device_caps *device;
     const tuning *tune;
-    capacity sizes;
+    extents sizes;
     int words; /* of a state */
     int64_t element_size;
     int64_t max_fold;

@@ -17,8 +17,8 @@ static inline int64_t clamp(int64_t n, int64_t lowest, int64_t highest) {
     return lesser(greater(n, lowest), highest);
 }
 
-static inline int64_t divide_up(int64_t n, int64_t divisor) {
-    return (n + divisor - 1) / divisor;
+static inline int64_t divide_up(int64_t n, int64_t part) {
+    return (n + part - 1) / part;
 }
 
 static inline int64_t round_up(int64_t n, int64_t multiple) {

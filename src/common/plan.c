@@ -46,7 +46,7 @@ static bool needs_wide_numbers(const problem *job, const shape *form) {
 }
 
 /* Fills in what a draft needs to know before it sees a shape. */
-static slots start_draft(draft *d, const problem *job, const device_caps *device, capacity sizes) {
+static slots start_draft(draft *d, const problem *job, const device_caps *device, extents sizes) {
     slots reducers = choose_reducers(job, device, sizes);
     d->job = job;
     d->device = device;
@@ -230,12 +230,12 @@ static void describe_source(geometry *g, table *into, const draft *d, const shap
     g->staging = d->staging;
 }
 
-static const capacity any_capacity = {MAX_COUNT_BITS, true};
+static const extents any_extents = {MAX_COUNT_BITS, true};
 
 /* Returns the size of the scratchpads, and leaves the table and the launches to its caller. */
 static void plan_phases(plan *p, draft *d, shape *form, launch *launches, const problem *job,
                         const device_caps *device) {
-    capacity sizes = d->general ? any_capacity : (capacity){log2_up(job->reduced_count), false};
+    extents sizes = d->general ? any_extents : (extents){log2_up(job->reduced_count), false};
     slots reducers = start_draft(d, job, device, sizes);
     collapse(form, job, reducers.uses_index);
     /* A wider index makes a larger state, which must not change a batch's plan as it grows. */
@@ -318,7 +318,7 @@ size_t plan_scratch_bound(const problem *job, const device_caps *device, bool ge
 int general_variants(const problem *job, const device_caps *device,
                      variant variants[MAX_GENERAL_VARIANTS]) {
     draft d = {.general = true};
-    start_draft(&d, job, device, any_capacity);
+    start_draft(&d, job, device, any_extents);
     const bool on_cpu = d.tune->on_cpu;
     int count = 0;
     for (int strided = 0; strided < 2; strided++) {

@@ -42,18 +42,18 @@ typedef enum schedule {
 const char *schedule_name(schedule kind);
 
 /* How much work it is to find a run. */
-typedef enum runs {
+typedef enum run_search {
     ANY_RUNS,     /* any number of reduced blocks, and padding */
     GRID_OF_RUNS, /* three blocks at most */
     ONE_RUN,
-} runs;
+} run_search;
 
 /* The structure of a program. With the problem's algorithms, types and options it fixes the text.
  * The kernel files explain the members, which become defines. */
 typedef struct variant {
     schedule schedule;
-    capacity sizes;
-    runs runs;
+    extents sizes;
+    run_search runs;
     int group_size;
     int batch;        /* elements that a reducer folds at once */
     int unroll;       /* GPU: vectors in flight in each lane */

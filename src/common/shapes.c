@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-role tensor_role(const problem *job, int tensor) {
-    role name;
+tensor_name tensor_role(const problem *job, int tensor) {
+    tensor_name name;
     text out = {name.text, sizeof name.text, 0};
     if (tensor >= job->output_count)
         text_printf(&out, "operand %d", tensor - job->output_count);
@@ -177,7 +177,7 @@ static tenred_status resolve_tensor(problem *job, int index) {
     problem_tensor *tensor = &job->tensors[index];
     tenred_memory_desc *md = (tenred_memory_desc *)tensor->md; /* the problem's own copy */
     bool is_operand = index >= job->output_count;
-    role name = tensor_role(job, index);
+    tensor_name name = tensor_role(job, index);
     TRY(memory_desc_complete(md, md, name.text));
     TRY(is_operand ? check_operand_dims(md, job->tensors[tensor->output].md, name.text)
                    : check_dst_dims(job, md, name.text));

@@ -7,11 +7,11 @@
 /* Completes the descriptors of a problem whose tensors are listed, and counts its elements. */
 tenred_status resolve_shapes(problem *job);
 
-typedef struct role {
+typedef struct tensor_name {
     char text[32];
-} role;
+} tensor_name;
 
 /* What messages call one of the problem's tensors. */
-role tensor_role(const problem *job, int tensor);
+tensor_name tensor_role(const problem *job, int tensor);
 
 #endif
