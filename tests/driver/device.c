@@ -127,14 +127,14 @@ static bool reads_blocks(void *engine, const bench_case *c) {
 static void real_block_reads_run_where_the_device_has_them(void **state) {
     (void)state;
     static script s;
-    char *shapes[] = {"8x4096:8x1", "64x1024:1x1024"};
+    char *words[] = {"8x4096:8x1", "64x1024:1x1024"};
     rig on = rig_open(&(tenred_engine_params){.profile = TENRED_PROFILE_INTEL});
-    assert_true(script_load(&s, COUNT_OF(shapes), shapes));
+    assert_true(script_load(&s, COUNT_OF(words), words));
     assert_int_equal(cases_visit(&s, reads_blocks, on.engine), has_block_reads());
     assert_true(has_block_reads() || !getenv("TENRED_TEST_BLOCK_READS"));
     script_free(&s);
     rig_close(&on);
-    assert_all_pass(bench("--profile=intel %s %s", shapes[0], shapes[1]), 2);
+    assert_all_pass(bench("--profile=intel %s %s", words[0], words[1]), 2);
 }
 
 int main(void) {

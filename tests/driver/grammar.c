@@ -146,12 +146,12 @@ static void plans_need_no_device(void **state) {
 
 static void random_problems_are_valid_and_repeat(void **state) {
     (void)state;
-    assert_exit(call(plan_command, "--profile=generic --random=3000"), EXIT_DONE, "");
-    assert_exit(call(plan_command, "--profile=generic --random-kind=speed --random=1000"),
+    assert_exit(call(plan_command, "--profile=nvidia --random=3000"), EXIT_DONE, "");
+    assert_exit(call(plan_command, "--profile=nvidia --random-kind=speed --random=1000"),
                 EXIT_DONE, "");
     char *lines[3];
     for (int i = 0; i < 3; i++) {
-        call(plan_command, "--profile=generic --seed=%d --random=5", i / 2);
+        call(plan_command, "--profile=nvidia --seed=%d --random=5", i / 2);
         lines[i] = output;
         output = NULL;
     }
