@@ -61,16 +61,17 @@ static bool plan_case(void *context, const bench_case *c) {
 
 static bool take_words(planner *p, int argc, char **argv) {
     p->source_launch = -1;
+    int kept = 0;
     for (int i = 0; i < argc; i++) {
         span value = span_of(argv[i]);
-        if (strcmp(argv[i], "--source") == 0)
+        if (span_is(value, "--source"))
             p->source_launch = 0;
-        else if (!span_drop_prefix(&value, "--source=") && !script_load(&p->script, 1, argv + i))
-            return false;
-        else if (value.at != argv[i] && !parse_integer(value, 0, INT_MAX, &p->source_launch))
+        else if (!span_drop_prefix(&value, "--source="))
+            argv[kept++] = argv[i];
+        else if (!parse_integer(value, 0, INT_MAX, &p->source_launch))
             return fail_in("%s", argv[i]);
     }
-    return cases_count(&p->script, "plan", &p->case_count) &&
+    return script_load(&p->script, kept, argv) && cases_count(&p->script, "plan", &p->case_count) &&
            (p->case_count > 0 ||
             fail("there is no problem to plan; `tenred plan --help` shows some"));
 }

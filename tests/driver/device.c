@@ -2,7 +2,9 @@
 #include "command.h"
 
 #include "driver/bench/cases.h"
+#include "driver/check/rules.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +47,40 @@ static void timing_reports_what_it_moved(void **state) {
 
 typedef struct round_trip {
     tenred_engine *engine;
-    char line[8192], plan[1 << 14];
+    char line[8192], plan[1 << 14], meaning[1 << 14];
 } round_trip;
+
+/* The stride of a dimension that is never stepped over means nothing. */
+static void print_layout(FILE *out, const tenred_memory_desc *md) {
+    for (int dim = 0; dim < md->rank; dim++) {
+        int64_t block = 1;
+        for (int i = 0; i < md->block_count; i++)
+            block *= md->blocks[i].dim == dim ? md->blocks[i].size : 1;
+        bool is_stepped = md->dims[dim] > block && tenred_memory_desc_size(md) > 0;
+        fprintf(out, "%" PRId64 "*%" PRId64 " ", md->dims[dim], is_stepped ? md->strides[dim] : 0);
+    }
+    for (int i = 0; i < md->block_count; i++)
+        fprintf(out, "%d%c ", md->blocks[i].size, 'a' + md->blocks[i].dim);
+    fprintf(out, "type %d\n", md->type);
+}
+
+static void print_meaning(FILE *out, const problem *p, const tenred_primitive_desc *pd) {
+    const tenred_reduction_desc *d = &p->desc;
+    fprintf(out, "options %d %d %d %d %d %d %d\n", d->nan, d->ties, d->overflow, d->rounding,
+            d->acc_mode, d->scratchpad, d->batch_invariant);
+    print_layout(out, &d->src);
+    for (int k = 0; k < p->result_count; k++) {
+        rules r = rules_for(d, k, d->outputs[k].alg);
+        fprintf(out, "alg %d %a %a %a\n", r.alg, r.p, r.eps,
+                tenred_alg_get_info(r.alg)->uses_correction ? r.correction : 0);
+        for (int i = 0; i < r.post_op_count; i++)
+            fprintf(out, "op %d %a %a\n", r.post_ops[i].kind, r.post_ops[i].alpha,
+                    r.post_ops[i].beta);
+        print_layout(out, tenred_primitive_desc_get_dst(pd, k));
+    }
+    for (int i = 0; tenred_primitive_desc_get_operand(pd, i); i++)
+        print_layout(out, tenred_primitive_desc_get_operand(pd, i));
+}
 
 static bool describe(void *context, const bench_case *c) {
     static problem p;
@@ -56,7 +90,14 @@ static bool describe(void *context, const bench_case *c) {
         !succeeded(tenred_primitive_desc_create(&pd, trip->engine, &p.desc)))
         return false;
     tenred_primitive_desc_print(pd, TENRED_TEXT_PROBLEM, 0, trip->line, sizeof trip->line);
-    tenred_primitive_desc_print(pd, TENRED_TEXT_PLAN, 0, trip->plan, sizeof trip->plan);
+    /* The line leaves out an empty source's strides, which the plan shows. */
+    *trip->plan = '\0';
+    if (tenred_memory_desc_size(&p.desc.src) > 0)
+        tenred_primitive_desc_print(pd, TENRED_TEXT_PLAN, 0, trip->plan, sizeof trip->plan);
+    FILE *out = fmemopen(trip->meaning, sizeof trip->meaning, "w");
+    assert_non_null(out);
+    print_meaning(out, &p, pd);
+    fclose(out);
     tenred_primitive_desc_destroy(pd);
     return true;
 }
@@ -70,8 +111,8 @@ static bool paste_back(void *engine, const bench_case *c) {
     if (!script_load(&s, 1, (char *[]){"--batch=pasted"}) || !cases_visit(&s, describe, &second))
         fail_msg("%s: %s", first.line, failure_text());
     script_free(&s);
-    assert_string_equal(first.line, second.line);
-    assert_string_equal(first.plan, second.plan);
+    if (strcmp(first.meaning, second.meaning) != 0 || strcmp(first.plan, second.plan) != 0)
+        fail_msg("%s\nis printed as\n%s", c->line, first.line);
     return true;
 }
 

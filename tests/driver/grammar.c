@@ -49,6 +49,7 @@ static void a_line_holds_what_repeats_its_case(void **state) {
     assert_lists("--alg=REDUCTION_Prod 2x3x4:2", "--alg=REDUCTION_Prod 2x3x4:2x1x1");
     assert_lists("scalar:scalar", "scalar:scalar");
     assert_lists("4:1_n\"any\ttext*9\"", "4:1_n\"any text*9\"");
+    assert_lists("--alg=min 4:1 --alg=max # 5:1", "--alg=max 4:1");
     assert_lists("4:1n", "4:1");
     assert_lists("4:1_nit's$HOME", "4:1_n'it'\\''s$HOME'");
     assert_lists("--match=^[^5]*$ 5:1 4:1", "4:1");
@@ -95,7 +96,8 @@ static void wrong_words_name_themselves(void **state) {
         {"4:1_na\nb", "line break"},
         {"--alg=max", "no problem"},
         /* Nothing runs before the whole line has been read. */
-        {"4:1 5:1 --colour", "--colour"},
+        {"4:1 --colour 5:1", "--colour"},
+        {"4:1 --alg=max 5:1 --sdt=s8", "--sdt=s8 comes after the last problem"},
     };
     for (int i = 0; i < COUNT_OF(refusals); i++) {
         assert_exit(bench("--mode=L %s", refusals[i][0]), EXIT_USAGE, refusals[i][1]);
@@ -147,8 +149,8 @@ static void plans_need_no_device(void **state) {
 static void random_problems_are_valid_and_repeat(void **state) {
     (void)state;
     assert_exit(call(plan_command, "--profile=nvidia --random=3000"), EXIT_DONE, "");
-    assert_exit(call(plan_command, "--profile=nvidia --random-kind=speed --random=1000"),
-                EXIT_DONE, "");
+    assert_exit(call(plan_command, "--profile=nvidia --random-kind=speed --random=1000"), EXIT_DONE,
+                "");
     char *lines[3];
     for (int i = 0; i < 3; i++) {
         call(plan_command, "--profile=nvidia --seed=%d --random=5", i / 2);

@@ -175,11 +175,35 @@ static bool add_word(script *s, word w, const source *parent) {
     return true;
 }
 
-bool script_load(script *s, int argc, char **argv) {
-    for (int i = 0; i < argc; i++)
+static bool names_cases(const char *text) {
+    span rest = span_of(text);
+    return *text != '-' || span_drop_prefix(&rest, "--batch=") ||
+           span_drop_prefix(&rest, "--random=");
+}
+
+static bool add_words(script *s, char **argv, int begin, int end) {
+    for (int i = begin; i < end; i++)
         if (!add_word(s, (word){.text = argv[i]}, NULL))
             return false;
     return true;
+}
+
+bool script_load(script *s, int argc, char **argv) {
+    /* Not every shell drops the comment of a pasted line. */
+    for (int i = 0; i < argc; i++)
+        argc = argv[i][0] == '#' ? i : argc;
+    /* Flags after the last problem would hold for nothing, so they go before the problems. */
+    int first = 0, end = argc;
+    while (first < argc && !names_cases(argv[first]))
+        first++;
+    while (end > first && !names_cases(argv[end - 1]))
+        end--;
+    for (int i = first; i < end && end < argc; i++)
+        if (!names_cases(argv[i]))
+            return fail("%s comes after the last problem; put it before those that it is for",
+                        argv[end]);
+    return add_words(s, argv, 0, first) && add_words(s, argv, end, argc) &&
+           add_words(s, argv, first, end);
 }
 
 void script_free(script *s) {

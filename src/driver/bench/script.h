@@ -25,7 +25,7 @@ typedef struct script {
     size_t owned_count, bytes_read;
 } script;
 
-/* Appends to a script that began as zeros. Free it even if this fails. */
+/* The script starts as zeros. Free it even if this fails. */
 bool script_load(script *s, int argc, char **argv);
 void script_free(script *s);
 
