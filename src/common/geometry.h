@@ -7,7 +7,7 @@
 #ifndef TENRED_COMMON_GEOMETRY_H
 #define TENRED_COMMON_GEOMETRY_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef ON_CPU /* defined, as 0 or 1, in every kernel */
 #define int32_t int
 #define uint32_t uint
 #define int64_t long
