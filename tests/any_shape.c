@@ -116,6 +116,10 @@ static void nothing_compiles_once_prepared(void **state) {
     for (int i = 0; i < 500; i++)
         reduce_random_shape(&space);
     assert_int_equal(spy.builds, builds);
+
+    spy.driver.builds_empty_kernels = true;
+    assert_ok(tenred_engine_prepare(space.on.engine, &other));
+    assert_true(is_general(space.on.engine, &other));
     close_workspace(&space);
 }
 

@@ -1,7 +1,9 @@
 /* The program cache, and stored binaries. A bad entry costs a rebuild, and nothing else. */
+#include "gpu/ocl/binary_store.h"
 #include "support/matrix.h"
 #include "support/shelf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static shelf binaries;
@@ -23,17 +25,40 @@ static void a_bad_entry_is_rebuilt_and_replaced(void **state) {
     assert_true(start());
     assert_int_equal(strspn(entry->key, "0123456789abcdef"), strlen(entry->key));
 
-    const size_t flipped[] = {0, 8, 24, entry->size / 2};
-    for (int i = 0; i < COUNT_OF(flipped); i++) {
-        entry->data[flipped[i]] ^= 1;
-        assert_false(start());
-    }
-    const size_t sizes[] = {1, 40, entry->size / 2, SIZE_MAX};
-    for (int i = 0; i < COUNT_OF(sizes); i++) {
-        entry->size = sizes[i];
-        assert_false(start());
-    }
+    entry->data[entry->size / 2] ^= 1;
+    assert_false(start());
+    entry->size /= 2;
+    assert_false(start());
     assert_true(start());
+}
+
+static bool loads(const tenred_binary_store *store, digest key) {
+    size_t size;
+    binary_entry *entry = binary_store_load(store, key, &size);
+    bool found = entry != NULL;
+    free(entry);
+    return found;
+}
+
+static void no_damage_goes_unseen(void **state) {
+    (void)state;
+    binaries.count = 0;
+    const tenred_binary_store store = shelf_store(&binaries);
+    const digest key = {1, 2};
+    binary_entry *saved = calloc(sizeof *saved + 100, 1);
+    binary_store_save(&store, key, saved, 100);
+    free(saved);
+    shelf_entry *entry = &binaries.entries[0];
+    const size_t size = entry->size;
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        entry->data[bit / 8] ^= 1U << bit % 8;
+        assert_false(loads(&store, key));
+        entry->data[bit / 8] ^= 1U << bit % 8;
+    }
+    for (entry->size = 0; entry->size < 2 * size; entry->size++)
+        assert_int_equal(loads(&store, key), entry->size == size);
+    entry->size = SIZE_MAX;
+    assert_false(loads(&store, key));
 }
 
 static void create_and_destroy(tenred_engine *engine, tenred_alg alg) {
@@ -105,6 +130,7 @@ static void tenred_reduce_sees_every_change_of_a_descriptor(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_entry_is_rebuilt_and_replaced),
+        cmocka_unit_test(no_damage_goes_unseen),
         cmocka_unit_test(another_programs_entry_is_not_used),
         cmocka_unit_test(the_least_recently_used_program_goes),
         cmocka_unit_test(tenred_reduce_sees_every_change_of_a_descriptor),

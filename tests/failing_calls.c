@@ -55,7 +55,7 @@ static void fail_each_call_of(void (*scenario)(void)) {
     assert_true(failure_count > 0);
 }
 
-/* The calls of the code between these two are not counted, and do not fail. */
+/* No call between these two fails. */
 static int64_t pause_failures(void) {
     int64_t left = spy.calls_until_failure;
     spy.calls_until_failure = 0;
@@ -124,6 +124,7 @@ static void create_primitive(tenred_engine *engine, const tenred_reduction_desc 
 }
 
 static void compile_and_store(void) {
+    spy.driver.builds_empty_kernels = true;
     tenred_binary_store store = shelf_store(&binaries);
     store.load = NULL;
     tenred_engine *engine = quiet_engine((tenred_engine_params){.store = store});
@@ -137,11 +138,10 @@ static void compile_and_store(void) {
     tenred_engine_destroy(engine);
 }
 
-/* Several launches on an out-of-order queue, from stored binaries. */
-static void load_and_execute(void) {
+/* Several launches on a new out-of-order queue. The programs are in the engine already. */
+static void execute(void) {
     int64_t left = pause_failures();
-    rig on = {.engine = quiet_engine(
-                  (tenred_engine_params){.max_fold = 16, .store = shelf_store(&binaries)})};
+    rig on = {.engine = outer.engine};
     assert_ok(
         tenred_stream_create(&on.stream, on.engine, &(tenred_stream_params){.out_of_order = true}));
     tenred_args first = matrix_upload(&on, &made);
@@ -161,10 +161,24 @@ static void load_and_execute(void) {
     tenred_primitive_destroy(primitive);
     args_destroy(&first);
     args_destroy(&second);
+    tenred_stream_destroy(on.stream);
+}
+
+static void fill_the_cache_of_reductions(void) {
+    rig on = {.engine = quiet_engine((tenred_engine_params){.max_programs = 1})};
+    ATTEMPT(on.stream, tenred_stream_create(&on.stream, on.engine, NULL));
+    for (int columns = 1; columns <= 2; columns++) {
+        tenred_reduction_desc no_results = matrix_desc(0, columns, 1);
+        cl_event done = NULL;
+        ATTEMPT(done, tenred_reduce_cl(on.stream, &no_results, &(tenred_args){0}, 0, NULL, &done));
+        clReleaseEvent(done);
+    }
+    pause_failures();
     rig_close(&on);
 }
 
-static void prepare(void) {
+static void load_and_prepare(void) {
+    spy.driver.builds_empty_kernels = true;
     tenred_engine *engine = quiet_engine((tenred_engine_params){.store = shelf_store(&binaries)});
     tenred_primitive *primitive = NULL;
     ATTEMPT(NULL, tenred_engine_prepare(engine, &made.desc));
@@ -185,13 +199,15 @@ static void prepare(void) {
 SWEEP(open_engines)
 SWEEP(move_memory)
 SWEEP(compile_and_store)
-SWEEP(load_and_execute)
-SWEEP(prepare)
+SWEEP(execute)
+SWEEP(load_and_prepare)
+SWEEP(fill_the_cache_of_reductions)
 
 static int open_outer(void **state) {
     (void)state;
-    outer = rig_open(NULL);
+    outer = rig_open(&(tenred_engine_params){.max_fold = 16});
     made = matrix_make(3, 200, 1, 1);
+    assert_reduces(&outer, 3, 200, 1);
     return 0;
 }
 
@@ -204,9 +220,12 @@ static int close_outer(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(open_engines_survives),      cmocka_unit_test(move_memory_survives),
-        cmocka_unit_test(compile_and_store_survives), cmocka_unit_test(load_and_execute_survives),
-        cmocka_unit_test(prepare_survives),
+        cmocka_unit_test(open_engines_survives),
+        cmocka_unit_test(move_memory_survives),
+        cmocka_unit_test(compile_and_store_survives),
+        cmocka_unit_test(execute_survives),
+        cmocka_unit_test(load_and_prepare_survives),
+        cmocka_unit_test(fill_the_cache_of_reductions_survives),
     };
     return cmocka_run_group_tests(tests, open_outer, close_outer);
 }

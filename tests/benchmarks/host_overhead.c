@@ -42,7 +42,7 @@ static void launch_bare(void) {
     cl_kernel kernel = primitive->programs.programs[0]->built.kernel;
     const cl_mem buffers[] = {primitive->table, NULL, NULL, args.src.memory->buffer,
                               args.dst[0].memory->buffer};
-    cl_int code = clSetKernelArg(kernel, 0, sizeof(geometry), &planned->geometry);
+    cl_int code = clSetKernelArg(kernel, 0, planned->geometry_size, &planned->geometry);
     code |= clSetKernelArg(kernel, 1, sizeof(phase), &step->phase);
     code |= clSetKernelArg(kernel, 2, bindings_size(&primitive->pd->job), &zeros);
     for (cl_uint i = 0; i < sizeof buffers / sizeof(cl_mem); i++)

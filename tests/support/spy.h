@@ -27,6 +27,7 @@ typedef struct spy_driver {
     size_t kernel_group_limit;      /* what each kernel reports; a larger launch fails */
     bool launches_any_group;        /* whatever it reported */
     cl_ulong local_memory_per_item; /* what each kernel claims to need */
+    bool builds_empty_kernels;      /* which is quick, for tests that launch nothing */
     bool rejects_binaries;
     bool compiles_at_kernel_creation; /* and has no binary until then */
     bool has_no_platform;

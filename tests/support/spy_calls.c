@@ -103,9 +103,6 @@ WRAP_CREATE(clCreateContext, cl_context,
 WRAP_CREATE(clCreateCommandQueue, cl_command_queue,
             (cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int *code),
             (context, device, properties, code))
-WRAP_CREATE(clCreateProgramWithSource, cl_program,
-            (cl_context context, cl_uint count, const char **texts, const size_t *lengths, cl_int *code),
-            (context, count, texts, lengths, code))
 
 WRAP_RETAIN(clRetainContext, cl_context)
 WRAP_RETAIN(clRetainCommandQueue, cl_command_queue)
@@ -188,6 +185,15 @@ WRAP(clCreateBuffer, cl_mem, (cl_context context, cl_mem_flags flags, size_t siz
         return refuse(code, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     spy.allocations++;
     return count_object(REAL(clCreateBuffer)(context, flags, size, data, code));
+}
+
+WRAP(clCreateProgramWithSource, cl_program,
+     (cl_context context, cl_uint count, const char **texts, const size_t *lengths, cl_int *code)) {
+    static const char *empty_kernel[] = {"kernel void reduce(void) {}"};
+    if (spy_fails("clCreateProgramWithSource"))
+        return refuse(code, FAILURE);
+    texts = spy.driver.builds_empty_kernels ? empty_kernel : texts;
+    return count_object(REAL(clCreateProgramWithSource)(context, count, texts, lengths, code));
 }
 
 WRAP(clCreateProgramWithBinary, cl_program,

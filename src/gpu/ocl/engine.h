@@ -5,6 +5,15 @@
 #include "gpu/ocl/cache_folder.h"
 #include "gpu/ocl/program_cache.h"
 
+#define VERDICT_COUNT 64
+
+/* Whether a kind of reduction was prepared, which is slow to find out. */
+typedef struct verdict {
+    digest kind;
+    int prepared_count;           /* when it was found out; it holds until that changes */
+    const struct prepared *match; /* or NULL */
+} verdict;
+
 struct tenred_engine {
     refcount references;
     /* The handle and the streams, which each hold a reference too. The primitives in `reductions`
@@ -17,9 +26,10 @@ struct tenred_engine {
     cache_folder folder;
     program_cache programs;
 
-    pthread_mutex_t lock; /* guards the two tables */
+    pthread_mutex_t lock; /* guards the three tables */
     lru reductions;       /* of tenred_reduce() */
     lru prepared;         /* of tenred_engine_prepare() */
+    verdict verdicts[VERDICT_COUNT];
     atomic_bool has_prepared;
 };
 

@@ -3,6 +3,7 @@
 #include "gpu/ocl/reduce.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct prepared {
     lru_entry entry;
@@ -25,20 +26,58 @@ static tenred_status key_of(digest *key, const problem *job, const device_caps *
     return TENRED_OK;
 }
 
-tenred_status find_prepared(tenred_engine *engine, const problem *job, bool *found,
-                            device_caps *caps) {
-    *found = false;
-    if (!atomic_load(&engine->has_prepared))
+/* Stands for everything in a problem but its shapes, layouts and axes. */
+static digest kind_of(const problem *job) {
+    const tenred_reduction_desc *desc = &job->desc;
+    const size_t options[] = {
+        desc->src.type,          desc->nan,      desc->ties,       desc->overflow,
+        desc->rounding,          desc->acc_mode, desc->scratchpad, desc->batch_invariant,
+        desc->reducer.state_size};
+    digest kind = {0};
+    digest_add(&kind, options, sizeof options);
+    digest_add_string(&kind, desc->reducer.source ? desc->reducer.source : "");
+    for (int k = 0; k < job->output_count; k++) {
+        const tenred_output_desc *output = &desc->outputs[k];
+        const double result[] = {output->alg, output->dst.type,   output->p,
+                                 output->eps, output->correction, output->post_op_count};
+        digest_add(&kind, result, sizeof result);
+        for (int i = 0; i < output->post_op_count; i++) {
+            const tenred_post_op *op = &output->post_ops[i];
+            const double step[] = {op->kind, op->alpha, op->beta, op->operand.type,
+                                   op->condition.type};
+            digest_add(&kind, step, sizeof step);
+        }
+    }
+    return kind;
+}
+
+static tenred_status judge(verdict *result, tenred_engine *engine, const problem *job) {
+    digest kind = kind_of(job);
+    verdict *kept = &engine->verdicts[kind.low % VERDICT_COUNT];
+    pthread_mutex_lock(&engine->lock);
+    *result = *kept;
+    bool holds = kept->prepared_count == engine->prepared.count;
+    pthread_mutex_unlock(&engine->lock);
+    if (holds && memcmp(&result->kind, &kind, sizeof kind) == 0)
         return TENRED_OK;
+
     digest key;
     TRY(key_of(&key, job, &engine->device.caps));
     pthread_mutex_lock(&engine->lock);
-    const prepared *known = (prepared *)lru_find(&engine->prepared, key);
+    *result = *kept =
+        (verdict){kind, engine->prepared.count, (prepared *)lru_find(&engine->prepared, key)};
     pthread_mutex_unlock(&engine->lock);
-    if (known) {
-        *found = true;
-        *caps = known->caps;
-    }
+    return TENRED_OK;
+}
+
+tenred_status find_prepared(tenred_engine *engine, const problem *job, bool *found,
+                            device_caps *caps) {
+    verdict result = {0};
+    if (atomic_load(&engine->has_prepared))
+        TRY(judge(&result, engine, job));
+    *found = result.match != NULL;
+    if (result.match)
+        *caps = result.match->caps;
     return TENRED_OK;
 }
 
