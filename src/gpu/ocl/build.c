@@ -11,8 +11,11 @@ void builder_init(builder *tools, cl_context context, const ocl_device *device,
     text options = {tools->options, sizeof tools->options, 0};
     /* Some drivers print their count of warnings on the host's terminal. */
     text_append(&options, "-w");
-    if (device->caps.backend == TENRED_BACKEND_KHRONOS)
+    if (device->caps.backend == TENRED_BACKEND_KHRONOS &&
+        device->caps.profile != TENRED_PROFILE_CPU)
         text_append(&options, device->version >= 30 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
+    else
+        text_append(&options, " -cl-std=CL1.2"); /* PoCL's default is its newest */
     if (device->is_intel_gpu && device->info.max_buffer_size > INTEL_SMALL_BUFFER_LIMIT)
         text_append(&options, " -cl-intel-greater-than-4GB-buffer-required");
 }
