@@ -45,6 +45,22 @@ static void timing_reports_what_it_moved(void **state) {
     assert_contains(output, "geometric mean");
 }
 
+static void saved_tensors_belong_together(void **state) {
+    (void)state;
+    assert_all_pass(bench("--save=. --fills=2 --offsets=1:1 3x100:3x1"), 1);
+    float src[301], dst[4];
+    FILE *files[] = {fopen("0.src", "rb"), fopen("0.dst", "rb")};
+    assert_true(files[0] && files[1]);
+    assert_int_equal(fread(src, sizeof *src, 301, files[0]), 300);
+    assert_int_equal(fread(dst, sizeof *dst, 4, files[1]), 3);
+    fclose(files[0]);
+    fclose(files[1]);
+    for (int i = 0; i < 300; i++)
+        dst[i / 100] -= src[i];
+    assert_true(dst[0] == 0 && dst[1] == 0 && dst[2] == 0 && src[299] != 0);
+    assert_exit(bench("--save=absent 3x100:3x1"), EXIT_FAILED, "absent/0.src");
+}
+
 typedef struct round_trip {
     tenred_engine *engine;
     char line[8192], plan[1 << 14], meaning[1 << 14];
@@ -183,6 +199,7 @@ int main(void) {
         cmocka_unit_test(each_outcome_has_its_exit_status),
         cmocka_unit_test(a_reducer_is_checked_against_the_named_algorithm),
         cmocka_unit_test(timing_reports_what_it_moved),
+        cmocka_unit_test(saved_tensors_belong_together),
         cmocka_unit_test(the_librarys_line_gives_the_same_plan),
         cmocka_unit_test(the_verbose_line_runs),
         cmocka_unit_test(real_block_reads_run_where_the_device_has_them),

@@ -2,6 +2,8 @@
 
 #include "driver/failure.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,6 +137,28 @@ static bool time_case(runner *r, perf_result *perf) {
     return true;
 }
 
+static bool save_tensor(trial *t, int index, const char *path) {
+    tensor got;
+    if (!trial_read(t, index, &got))
+        return false;
+    size_t size = tenred_memory_desc_size(&got.md);
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(got.bytes + tensor_first_byte(&got), 1, size, file) == size;
+    return (file && fclose(file) == 0 && written) || fail("%s: %s", path, strerror(errno));
+}
+
+static bool save_tensors(trial *t, const char *folder, int64_t index) {
+    static const char *const endings[] = {"src", "dst", "dst1", "dst2", "dst3"};
+    char path[PATH_MAX];
+    for (int i = 0; *folder && i <= t->problem->result_count; i++) {
+        if (snprintf(path, sizeof path, "%s/%" PRId64 ".%s", folder, index, endings[i]) >= PATH_MAX)
+            return fail("--save: the path is too long");
+        if (!save_tensor(t, i, path))
+            return false;
+    }
+    return true;
+}
+
 static bool create(runner *r, const bench_case *c, perf_result *perf) {
     if (!problem_from_shapes(&r->problem, &c->request, &c->shapes))
         return false;
@@ -181,7 +205,8 @@ static outcome execute(runner *r, perf_result *perf) {
     if ((mode & (MODE_CHECK | MODE_BITS | MODE_RUN) && !trial_allocate(t, 0)) ||
         (mode & MODE_CHECK && !check(t, (int)r->settings.fills)) ||
         (mode & MODE_BITS && !repeats_its_bits(t)) || (mode & MODE_RUN && !run_once(t)) ||
-        (mode & (MODE_TIME | MODE_FAST) && !time_case(r, perf)))
+        (mode & (MODE_TIME | MODE_FAST) && !time_case(r, perf)) ||
+        !save_tensors(t, r->settings.save_folder, perf->index))
         return FAILED;
     if (!(mode & MODE_CHECK) || t->decided > 0 || t->rules[0].kept.count == 0)
         return PASSED;

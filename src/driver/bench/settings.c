@@ -94,6 +94,11 @@ static bool set_perf_template(void *s, span value) {
     return perf_template_check(value.at);
 }
 
+static bool set_save_folder(void *s, span value) {
+    of(s)->save_folder = value.at;
+    return true;
+}
+
 static bool set_random_kind(void *s, span value) {
     return parse_choice(value, RANDOM_CHOICES, &of(s)->random_kind);
 }
@@ -146,6 +151,8 @@ const flag bench_flags[] = {
      "%limit%, %empty%, %ctime% (all in ms), %share%, %bw% and %iobytes%.\n"
      "After the first %, - 0 + pick min, mean, max, and K M G scale",
      .parse = set_perf_template},
+    {"save", "DIR", "", "write the last source and results that ran as DIR/INDEX.src and .dst",
+     .parse = set_save_folder},
     {"random-kind", RANDOM_CHOICES, "edge",
      "every feature and corner, or shapes that are worth timing", .parse = set_random_kind},
     {"random-bytes", "LEAST:MOST", "",

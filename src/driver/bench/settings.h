@@ -36,6 +36,7 @@ typedef struct bench_settings {
     int64_t fixed_calls; /* or 0 */
     double max_ms;       /* or 0 */
     const char *perf_template;
+    const char *save_folder;
     int random_kind;
     int64_t random_bytes[2]; /* the least and the most, or 0 */
     int64_t random_group;

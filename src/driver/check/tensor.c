@@ -78,13 +78,13 @@ static bool is_dense(const tensor *t, bool padding_too) {
            tenred_memory_desc_size(&t->md);
 }
 
-static size_t first_byte(const tensor *t) {
+size_t tensor_first_byte(const tensor *t) {
     return t->origin - tenred_memory_desc_origin(&t->md);
 }
 
 static void paint_elements(const tensor *t, const palette *colours, bool padding_too) {
-    tensor flat =
-        tensor_of_bytes(t->md.type, t->bytes + first_byte(t), tenred_memory_desc_size(&t->md));
+    tensor flat = tensor_of_bytes(t->md.type, t->bytes + tensor_first_byte(t),
+                                  tenred_memory_desc_size(&t->md));
     painting job = {is_dense(t, padding_too) ? &flat : t, colours, {0}};
     job.elements = distinct_elements(&job.canvas->md, padding_too);
     parallel_for(divide_up(job.elements.count, STROKE), STROKE, paint_stroke, &job);
@@ -99,7 +99,7 @@ static void poison(const tensor *t, uint64_t bits, size_t begin, size_t end) {
 }
 
 void tensor_paint(const tensor *t, const palette *colours) {
-    size_t begin = first_byte(t);
+    size_t begin = tensor_first_byte(t);
     size_t end = is_dense(t, false) ? begin + tenred_memory_desc_size(&t->md) : begin;
     poison(t, colours->poison, 0, begin);
     poison(t, colours->poison, end, t->size);

@@ -29,6 +29,8 @@ typedef struct palette {
 /* A plain run of elements that covers `size` bytes. */
 tensor tensor_of_bytes(tenred_type type, unsigned char *bytes, size_t size);
 unsigned char *tensor_element(const tensor *t, int64_t offset);
+/* Where its lowest element lies in the buffer. */
+size_t tensor_first_byte(const tensor *t);
 /* The bytes of its distinct elements, padding included. */
 uint64_t tensor_held_bytes(const tensor *t);
 
