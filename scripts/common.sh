@@ -65,7 +65,7 @@ need_build_tools() {
 
 need_test_tools() {
     need_build_tools
-    need_packages libcmocka-dev
+    need_packages libcmocka-dev locales
 }
 
 # Its sanitizers link statically. GCC's load the system's libstdc++, which hides newer runtimes.
