@@ -132,7 +132,7 @@ BAD_FILES = {
     "limit of 12 dimensions": npy_bytes(np.zeros((1,) * 13)),
     "copied as text": GOOD.replace(b"\n", b"\r\n"),
     "cut short: it has 139 bytes, and its header claims 140": GOOD[:-1],
-    "claims 4000000000": npy_claiming((10**9,)),
+    "claims 4000000075": npy_claiming((10**9,)),
     "overflows": npy_claiming((2**32, 2**32)),
     "too large": npy_claiming((2**64,)),
     "an extent is missing": npy_claiming((-1,)),

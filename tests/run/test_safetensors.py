@@ -85,7 +85,7 @@ BAD_FILES = {
     "limit of 12 dimensions": save({"a": np.ones((1,) * 13)}),
     "holds no tensor": save({}),
     "cut short": save({"a": np.ones(1), "b": np.ones(1)})[:-1],
-    "claims 4000000000": holding(shape=[10**9], data_offsets=[0, 4 * 10**9]),
+    "claims 4000000087": holding(shape=[10**9], data_offsets=[0, 4 * 10**9]),
     "needs 12 bytes, and its data_offsets give 8": holding(shape=[3]),
     "not a whole number": holding(shape=[1.5]),
     "overflows": holding(shape=[2**40, 2**40]),
