@@ -17,9 +17,8 @@ die() {
     exit 1
 }
 
-# Runs a command, and shows its output only if it fails.
+# Runs a command, and shows its output, which stays in `output`, only if it fails.
 quietly() {
-    local output
     output=$("$@" 2>&1) || {
         printf '%s\n' "$output" >&2
         die "failed: $*"
@@ -102,6 +101,12 @@ build() {
     local folder=$1
     shift
     quietly cmake --build "$folder" --parallel "$jobs" --target "${@:-all}"
+}
+
+build_command() {
+    need_build_tools
+    configure build
+    build build tenred_command
 }
 
 # Builds the command, the tests and the examples in build/.

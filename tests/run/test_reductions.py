@@ -15,7 +15,7 @@ ANY_TYPE = {
     "mean": np.mean,
     "min": np.min,
     "max": np.max,
-    "absmax": lambda x, axis: abs(x).max(axis),
+    "absmax": lambda x, axis: abs(x).max(axis).astype(x.dtype.str.replace("i", "u")),
     "argmin": np.argmin,
     "argmax": np.argmax,
     "all": np.all,
@@ -50,6 +50,10 @@ def test_algorithms_and_their_default_types(run, grid, algs, dtype):
     run(f"--alg={algs}", "--axes=-1", "x.npy", *(f"{name}.npy" for name in names))
     for name in names:
         assert_close(np.load(f"{name}.npy"), (ANY_TYPE | BITWISE)[name](x, -1))
+
+
+def test_magnitude_of_the_lowest_integer(run):
+    assert_same(run.reduce(np.array([5, -128], np.int8), "--alg=absmax"), np.uint8(128))
 
 
 def test_pooling(run):

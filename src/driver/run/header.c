@@ -61,6 +61,10 @@ bool shape_size(const tensor_shape *shape, int element_size, uint64_t *size) {
     return true;
 }
 
+tenred_type unsigned_of_size(int size) {
+    return size == 1 ? TENRED_U8 : size == 2 ? TENRED_U16 : size == 4 ? TENRED_U32 : TENRED_U64;
+}
+
 uint64_t little_endian(const uint8_t *bytes, int count) {
     uint64_t value = 0;
     memcpy(&value, bytes, count);

@@ -36,6 +36,7 @@ bool header_read(reader *in, const char *name, tensor_header *header);
 bool shape_append(tensor_shape *shape, int64_t extent);
 /* The elements' count times `element_size`; fails if that leaves 63 bits. */
 bool shape_size(const tensor_shape *shape, int element_size, uint64_t *size);
+tenred_type unsigned_of_size(int size);
 uint64_t little_endian(const uint8_t *bytes, int count);
 
 /* Text out of a file, made safe for a terminal and cut to fit. */

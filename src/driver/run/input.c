@@ -23,10 +23,6 @@ static bool open_reader(reader *in, const char *path) {
     return true;
 }
 
-static tenred_type bits_of_size(int size) {
-    return size == 1 ? TENRED_U8 : size == 2 ? TENRED_U16 : size == 4 ? TENRED_U32 : TENRED_U64;
-}
-
 /* NumPy has no bf16 or f8, so people keep their bits in raw or unsigned arrays. */
 static bool settle_type(tensor_header *header, tenred_type wanted) {
     if (!wanted && !header->type)
@@ -37,7 +33,7 @@ static bool settle_type(tensor_header *header, tenred_type wanted) {
     if (!wanted || wanted == header->type)
         return true;
     const tenred_type_info *info = tenred_type_get_info(wanted);
-    bool holds_bits = !header->type || header->type == bits_of_size(header->element_size);
+    bool holds_bits = !header->type || header->type == unsigned_of_size(header->element_size);
     if (!holds_bits || npy_holds(wanted) || info->size != header->element_size)
         return fail("--sdt=%s does not convert: it reads raw or unsigned elements of the same size "
                     "as bf16 or f8, and these are %s",
@@ -139,7 +135,7 @@ bool input_make_row_major(input *tensor, tenred_engine *engine, tenred_stream *s
     if (!input_describe(tensor, &copy.src))
         return false;
     /* As bits, since storing an f8 infinity would saturate it. */
-    copy.src.type = bits_of_size(tensor->header.element_size);
+    copy.src.type = unsigned_of_size(tensor->header.element_size);
     bool ok = succeeded(tenred_memory_desc_init(&copy.outputs[0].dst, copy.src.type, copy.src.rank,
                                                 copy.src.dims, NULL)) &&
               succeeded(tenred_memory_create(&args.dst[0].memory, engine, tensor->header.size)) &&

@@ -11,6 +11,8 @@
 tenred_type result_default_type(tenred_alg alg, tenred_type source, bool has_f64) {
     const tenred_type_info *info = tenred_type_get_info(source);
     tenred_type same = npy_holds(source) ? source : TENRED_F32;
+    if (alg == TENRED_ABSMAX && !info->is_float && info->is_signed)
+        return unsigned_of_size(info->size); /* the magnitude of -128 does not fit s8 */
     switch (tenred_alg_get_info(alg)->result) {
     case TENRED_RESULT_ELEMENT: return same;
     case TENRED_RESULT_TOTAL:
