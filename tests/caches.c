@@ -96,6 +96,21 @@ static void the_least_recently_used_program_goes(void **state) {
     rig_close(&on);
 }
 
+static void a_failed_build_gives_its_log_and_is_not_kept(void **state) {
+    (void)state;
+    rig on = rig_open(NULL);
+    tenred_reduction_desc desc = matrix_desc(6, 10, 1);
+    desc.outputs[0].alg = TENRED_CUSTOM;
+    desc.reducer.source = "typedef float state;\nstate identity(void) { return misspelt; }\n";
+    for (int attempt = 0; attempt < 2; attempt++) {
+        assert_fails(tenred_reduce(on.stream, &desc, &(tenred_args){0}), TENRED_BUILD_FAILED,
+                     "misspelt");
+        assert_contains(tenred_last_error(), "reducer:2:");
+        assert_int_equal(tenred_engine_get_stats(on.engine).programs_cached, 0);
+    }
+    rig_close(&on);
+}
+
 /* The descriptor stays at its address, as does its post-op. */
 static void tenred_reduce_sees_every_change_of_a_descriptor(void **state) {
     (void)state;
@@ -133,6 +148,7 @@ int main(void) {
         cmocka_unit_test(no_damage_goes_unseen),
         cmocka_unit_test(another_programs_entry_is_not_used),
         cmocka_unit_test(the_least_recently_used_program_goes),
+        cmocka_unit_test(a_failed_build_gives_its_log_and_is_not_kept),
         cmocka_unit_test(tenred_reduce_sees_every_change_of_a_descriptor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

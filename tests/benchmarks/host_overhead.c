@@ -5,6 +5,7 @@
 #include "support/matrix.h"
 #include "support/shelf.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -98,12 +99,15 @@ static double time_round(void (*call)(void)) {
     return time;
 }
 
-/* Rounds of the two take turns, so that both meet the same drift. */
+/* The fastest round of each: the driver's own time varies by more than the difference. */
 static void report(const char *name, void (*call)(void), void (*baseline)(void)) {
-    double times[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++)
-        times[round] = time_round(call) - (baseline ? time_round(baseline) : 0);
-    printf("%-46s %8.2f us\n", name, median(times, ROUNDS));
+    double best = INFINITY;
+    double best_baseline = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        best = fmin(best, time_round(call));
+        best_baseline = baseline ? fmin(best_baseline, time_round(baseline)) : 0;
+    }
+    printf("%-46s %8.2f us\n", name, best - best_baseline);
 }
 
 static void report_warm_start(void) {
