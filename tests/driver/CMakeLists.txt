@@ -18,3 +18,20 @@ function(tenred_add_bench name count)
   set_tests_properties(bench_${name} PROPERTIES LABELS "${test_LABELS}"
                                                 PASS_REGULAR_EXPRESSION "tests:${count} passed:${count} ")
 endfunction()
+
+tenred_add_bench(layouts 41 WORDS --batch=layouts)
+tenred_add_bench(post_ops 12 WORDS --batch=post_ops)
+tenred_add_bench(algorithms 40 LABELS slow WORDS --batch=algorithms)
+
+# These two have the schedules of `generic`, with other numbers.
+set(labels_amd slow)
+set(labels_mobile slow)
+foreach(profile cpu generic intel nvidia amd mobile)
+  tenred_add_bench(axes_${profile} 124 LABELS ${labels_${profile}}
+                   WORDS --profile=${profile} --alg=sum+argmax --batch=axes --max-fold=2 --batch=axes)
+endforeach()
+
+# Property tests. For a longer run, give `tenred bench` a larger --random and another --seed.
+tenred_add_bench(random 32 WORDS --fills=8 --random-group=8 --random=16 --seed=1 --profile=nvidia --random=16)
+tenred_add_bench(random_phases 32 LABELS slow
+                 WORDS --fills=8 --random-group=8 --max-fold=5 --seed=2 --random=16 --seed=3 --profile=generic --random=16)

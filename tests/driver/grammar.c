@@ -146,6 +146,14 @@ static void plans_need_no_device(void **state) {
     assert_exit(call(plan_command, "--source=x 8:1"), EXIT_USAGE, "--source=x");
 }
 
+static void the_tests_fold_forces_four_phases(void **state) {
+    (void)state;
+    for (tenred_profile profile = TENRED_PROFILE_CPU; tenred_profile_name(profile); profile++)
+        assert_exit(call(plan_command, "--profile=%s --max-fold=2 11x19x13:1x19x13",
+                         tenred_profile_name(profile)),
+                    EXIT_DONE, "phase 4");
+}
+
 static void random_problems_are_valid_and_repeat(void **state) {
     (void)state;
     assert_exit(call(plan_command, "--profile=nvidia --random=3000"), EXIT_DONE, "");
@@ -173,6 +181,7 @@ int main(void) {
         cmocka_unit_test(post_ops_keep_their_parts),
         cmocka_unit_test(help_is_there),
         cmocka_unit_test(plans_need_no_device),
+        cmocka_unit_test(the_tests_fold_forces_four_phases),
         cmocka_unit_test(random_problems_are_valid_and_repeat),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

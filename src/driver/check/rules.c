@@ -43,7 +43,7 @@ rules rules_for(const tenred_reduction_desc *desc, int result, tenred_alg alg) {
         .takes_last_tie = desc->ties == TENRED_TIES_LAST,
         .wraps = desc->overflow == TENRED_OVERFLOW_WRAP,
         .truncates = desc->rounding == TENRED_ROUNDING_TRUNCATE,
-        .adds_pairs = desc->acc_mode == TENRED_ACC_F16 && (src == TENRED_F16 || src == TENRED_BF16),
+        .adds_pairs = desc->acc_mode == TENRED_ACC_F16 && src == TENRED_F16,
     };
     if (tenred_alg_get_info(alg)->uses_p_and_eps) {
         r.p = output->p == 0 ? 1 : output->p;

@@ -14,7 +14,7 @@ typedef struct rules {
     const tenred_post_op *post_ops;
     int post_op_count;
     bool skips_nan, takes_last_tie, wraps, truncates;
-    bool adds_pairs;    /* adds 16-bit floats in their own type before it widens them */
+    bool adds_pairs;    /* adds f16 in that type before it widens them */
     bool flushes;       /* the device turns subnormals into zero */
     bool whole_numbers; /* the data holds nothing else, so a small enough sum is exact */
 
