@@ -126,3 +126,16 @@ need_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
 }
+
+# side_by_side FUNCTION ARGUMENT...: calls it for each argument at once, and fails if any call does.
+side_by_side() {
+    local argument pid pids=() failed=0
+    for argument in "${@:2}"; do
+        "$1" "$argument" &
+        pids+=($!)
+    done
+    for pid in "${pids[@]}"; do
+        wait "$pid" || failed=1
+    done
+    return $failed
+}
