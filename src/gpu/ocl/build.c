@@ -4,6 +4,7 @@
 #include "gpu/ocl/binary_store.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void builder_init(builder *tools, cl_context context, const ocl_device *device,
                   tenred_binary_store store) {
@@ -16,6 +17,9 @@ void builder_init(builder *tools, cl_context context, const ocl_device *device,
         text_append(&options, device->version >= 30 ? " -cl-std=CL3.0" : " -cl-std=CL2.0");
     else
         text_append(&options, " -cl-std=CL1.2"); /* PoCL's default is its newest */
+    /* It inlines everything itself, and Mesa 22 crashes on what clang's own inlining leaves. */
+    if (strcmp(device->info.platform, "rusticl") == 0)
+        text_append(&options, " -Dalways_inline=unused");
     if (device->is_intel_gpu && device->info.max_buffer_size > INTEL_SMALL_BUFFER_LIMIT)
         text_append(&options, " -cl-intel-greater-than-4GB-buffer-required");
 }

@@ -11,7 +11,7 @@ typedef struct builder {
     cl_context context;
     const ocl_device *device;
     tenred_binary_store store;
-    char options[96];
+    char options[128];
 } builder;
 
 typedef struct built_kernel {
