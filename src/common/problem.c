@@ -2,6 +2,7 @@
 #include "common/problem.h"
 
 #include "common/shapes.h"
+#include "common/user_source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -117,10 +118,9 @@ static tenred_status take_reducer(problem *job, const tenred_reducer *given) {
     if (size > MAX_REDUCER_SOURCE)
         return FAIL(TENRED_UNSUPPORTED, "the reducer's source has %zu bytes, but the limit is %d",
                     size, MAX_REDUCER_SOURCE);
-    char *source = malloc(size);
-    if (!source)
+    job->desc.reducer.source = isolate_user_source(given->source);
+    if (!job->desc.reducer.source)
         return OUT_OF_MEMORY("a reducer's source");
-    job->desc.reducer.source = memcpy(source, given->source, size);
     job->desc.reducer.state_size = given->state_size ? given->state_size : DEFAULT_STATE_SIZE;
     return TENRED_OK;
 }
