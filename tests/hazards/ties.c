@@ -1,0 +1,34 @@
+/* A tree that prefers its lower lane does not prefer the lower index. */
+#include "hazards/hazards.h"
+
+static bool takes_last(const line *l) {
+    return l->uses->desc.ties == TENRED_TIES_LAST;
+}
+
+static void three_ones(line *l) {
+    fill(l, 0);
+    l->x[3] = l->x[256] = l->x[2049] = 1;
+    expect(l, TENRED_ARGMAX, takes_last(l) ? 2049 : 3);
+}
+
+static void two_ones(line *l) {
+    fill(l, 0);
+    l->x[l->place] = l->x[l->other] = 1;
+    expect(l, TENRED_ARGMAX, (takes_last(l) ? fmaxl : fminl)(l->place, l->other));
+}
+
+static void a_plateau(line *l) {
+    for (int64_t i = 0; i < l->n; i++)
+        l->x[i] = takes_last(l) ? i <= l->place : i >= l->place;
+    expect(l, TENRED_ARGMAX, l->place);
+}
+
+void ties_go_by_the_logical_index(void **state) {
+    (void)state;
+    const kit *kits[] = {&f32_order, &f32_norms, &s32_kit};
+    for (int i = 0; i < COUNT_OF(kits); i++) {
+        at_length(kits[i], 4096, three_ones);
+        on_every_schedule(kits[i], two_ones);
+        on_every_schedule(kits[i], a_plateau);
+    }
+}
