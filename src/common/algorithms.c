@@ -7,6 +7,8 @@
 
 /* Up to this p, powers through a quick logarithm keep the error bound without a root's help. */
 #define MAX_QUICK_POWER 16
+/* Up to this p, the power of the smallest subnormal over the smallest normal float is normal. */
+#define MAX_LOW_POWER 5
 
 typedef struct use {
     const problem *job;
@@ -74,31 +76,34 @@ static reducer exact_power_sum(const use *u, unsigned flags, double p, double ad
     return chosen;
 }
 
-static bool squares_stay_in_range(const use *u) {
+static bool powers_stay_in_range(const use *u, double p) {
     tenred_type type = u->job->desc.src.type;
     if (u->job->computes_in_f64)
         return type != TENRED_F64;
-    return type != TENRED_F32 && type != TENRED_BF16 && u->src->size < 8;
+    return type != TENRED_F32 && type != TENRED_BF16 && u->src->size < (p == 2 ? 8 : 4);
+}
+
+static reducer inexact_power_sum(const use *u, double p, unsigned flags, bool *rescales) {
+    bool multiplied = !(flags & OF_POWERS);
+    *rescales = multiplied ? flags & ROOTED && !powers_stay_in_range(u, p)
+                           : flags & ROOTED || p <= MAX_QUICK_POWER;
+    if (*rescales)
+        return in_floats(u, p <= MAX_LOW_POWER ? "low_norm" : "high_norm", flags, 2);
+    if (p == 1 && !u->src->is_float)
+        return integer_sum(u, flags);
+    return in_floats(u, "sum", flags & ~WITH_EPS, 1); /* which always applies eps */
 }
 
 /* max(sum(|x|^p) + added, lowest), and under ROOTED its p-th root. */
 static reducer power_sum(const use *u, double p, double added, double lowest) {
-    unsigned rooted = p == 1 ? 0 : u->flags & ROOTED;
-    unsigned with_eps = u->flags & WITH_EPS;
+    unsigned flags = u->flags & (p == 1 ? WITH_EPS : WITH_EPS | ROOTED);
     unsigned term = p == 1 ? OF_MAGNITUDES : p == 2 ? OF_SQUARES : OF_POWERS;
-    if (!rooted && p == floor(p) && exact_if_rounded(u))
-        return exact_power_sum(u, term | with_eps, p, added, lowest);
+    if (!(flags & ROOTED) && p == floor(p) && exact_if_rounded(u))
+        return exact_power_sum(u, flags | term, p, added, lowest);
 
-    bool rescales = p == 2 ? rooted && !squares_stay_in_range(u)
-                           : p != 1 && (rooted || p <= MAX_QUICK_POWER);
-    reducer chosen;
-    if (rescales)
-        chosen = p == 2 ? in_floats(u, "norm_2", with_eps, 2) : in_floats(u, "norm_p", rooted, 2);
-    else if (p == 1 && !u->src->is_float)
-        chosen = integer_sum(u, term | with_eps);
-    else
-        chosen = in_floats(u, "sum", term | rooted, 1);
-    double root = rescales && rooted ? 1 / p : 1;
+    bool rescales = false;
+    reducer chosen = inexact_power_sum(u, p, flags | (p == 3 ? OF_CUBES : term), &rescales);
+    double root = rescales && flags & ROOTED ? 1 / p : 1;
     chosen.parameters[0] = real_bits(u->job, fmin(p, 0x1p100));
     chosen.parameters[1] = real_bits(u->job, pow(added, root));
     chosen.parameters[2] = real_bits(u->job, pow(lowest, root));

@@ -52,6 +52,10 @@ static void print_gpu_defines(text *out, const device_caps *device, const varian
     define(out, "SUB_GROUP_SIZE", sub_group_size(device));
     define(out, "BLOCK_READS", kind->block_reads);
     define(out, "MERGES_ON_ARRIVAL", kind->merges_on_arrival);
+    define(out, "ALIGNED", kind->aligned);
+    define(out, "IN_SUB_GROUP", kind->in_sub_group);
+    define(out, "STREAMS", kind->streams);
+    define(out, "FLAT_RESULTS", kind->flat_results);
     define(out, "IN_PIECES", kind->in_pieces);
     define(out, "ONE_BATCH", kind->one_batch);
 }
@@ -80,7 +84,9 @@ void print_defines(text *out, const problem *job, const device_caps *device, con
     define(out, "FINISHES", kind->finishes);
     define(out, "DENSE", kind->dense);
     define(out, "STRIDED", kind->strided);
-    define(out, "RAGGED", kind->ragged);
+    define(out, "RAGGED", !kind->whole_steps);
+    define(out, "STEP_LENGTH", kind->step_length);
+    define(out, "UNIT_RUN_STRIDE", kind->unit_run_stride);
     define(out, "PACKED", kind->packed);
     define(out, "ONE_STEP", kind->one_step);
     if (on_cpu)

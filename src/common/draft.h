@@ -9,7 +9,7 @@
 
 /* The longest chains of additions into one float. Rounding errors of 2^-24 along all the chains
  * that an element passes stay within the bound of 1e-5. A CPU has two levels of them. */
-#define GPU_CHAIN 64
+#define GPU_CHAIN 128
 #define CPU_CHAIN 32
 #define MERGE_CHAIN 32
 
@@ -36,6 +36,7 @@ typedef struct draft {
     variant variant;
     int run_block; /* the reduced blocks before it lie within a step */
     int64_t step_length;
+    int64_t full_step; /* the length that rows are built for; 0 in other schedules */
     int64_t inner;
     int64_t line; /* 0: all results */
     int64_t width;
@@ -43,8 +44,6 @@ typedef struct draft {
     int64_t across;
     int64_t steps_per_turn; /* of the schedule's loop */
     int64_t max_steps;      /* in a split */
-    int64_t vector_strides; /* the bitwise or of the strides, in bytes, between vectors of a run */
-    int whole_kept_blocks;  /* kept blocks whose strides are in `vector_strides` if they matter */
     bool rows_are_inner;
     staging staging;
 } draft;

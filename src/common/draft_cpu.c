@@ -19,7 +19,6 @@ variant cpu_variant(const draft *d, schedule kind) {
         .group_size = 1,
         .batch = kind == CPU_MERGE ? 1 : DEFAULT_BATCH,
         .columns = (int)greater(power_of_two_down(ROW_WORDS / d->words), MIN_COLUMNS),
-        .ragged = kind == CPU_ROWS,
         .packed = kind == CPU_COLUMNS,
     };
 }
@@ -41,12 +40,9 @@ static void draft_rows(draft *d) {
     v->strided = row.stride != 1;
     if (d->specialises)
         v->batch = (int)clamp(power_of_two_up(divide_up(row.size, CPU_LANES)), 1, MAX_BATCH);
-    const int64_t full = (int64_t)v->batch * CPU_LANES;
-    d->step_length = lesser(full, d->max_fold);
-    if (d->specialises) {
-        v->ragged = reduces_padding(d) || d->step_length < full || row.size % full != 0;
-        v->one_step = step_count(d) == 1;
-    }
+    d->full_step = (int64_t)v->batch * CPU_LANES;
+    d->step_length = lesser(d->full_step, d->max_fold);
+    v->one_step = d->specialises && step_count(d) == 1;
     d->width = tile_width(d, d->job->desc.batch_invariant ? INT32_MAX : d->results, v->columns / CPU_LANES);
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN;
 }

@@ -2,6 +2,9 @@
 #include "common/draft.h"
 
 #define DEFAULT_STAGED_BATCH 4
+/* With fewer waves of work-groups than this, a thin last one shows. */
+#define SMOOTH_WAVES 4
+#define LANES_PER_LINE (128 / VECTOR_SIZE)
 
 static int64_t vector_length(const draft *d, const variant *v) {
     return INT64_C(4) * v->vector_words / d->element_size;
@@ -19,7 +22,6 @@ variant gpu_variant(const draft *d, schedule kind) {
     v.batch = 1;
     if (kind == GPU_ROWS) {
         v.batch = (int)vector_length(d, &v);
-        v.ragged = true;
     } else if (kind == GPU_COLUMNS) {
         while (vector_length(d, &v) * d->words > d->tune->state_words &&
                v.vector_words > divide_up(d->element_size, 4))
@@ -39,6 +41,13 @@ variant gpu_variant(const draft *d, schedule kind) {
         if (v.group_size == 1 || local_memory_size(d, &v) <= d->device->local_memory_size)
             return v;
     }
+}
+
+/* The lanes that are certain to share a sub-group. */
+static int64_t shuffle_width(const device_caps *device) {
+    return device->backend == TENRED_BACKEND_NVIDIA  ? 32
+           : device->backend == TENRED_BACKEND_INTEL ? device->sub_group_size
+                                                     : 1;
 }
 
 /* A block read needs a full sub-group on consecutive words, and pays only if they are aligned. */
@@ -65,12 +74,25 @@ static int64_t lanes_per_row(const draft *d) {
     /* Where runs are short, neighbouring results must share a group to fill its bursts. */
     int64_t neighbours = lesser(divide_up(d->tune->burst_size, greater(run_size, 1)), d->results);
     int64_t most = power_of_two_down(group / neighbours);
-    /* Two lanes read whole sectors. */
-    int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), steps > 2 ? 2 : 1, most);
-    while (lanes < most && lanes < steps && d->results * lanes < wanted_groups(d) * group &&
+    /* Fewer lanes than read a cache line at once would leave its rest for a later turn. */
+    int64_t fewest = lesser(power_of_two_up(divide_up(steps, d->variant.unroll)), LANES_PER_LINE);
+    int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), fewest, most);
+    while (lanes < most && lanes < steps && d->results * lanes < SMOOTH_WAVES * wanted_groups(d) * group &&
            (steps >= 2 * lanes * d->variant.unroll || d->results * lanes < d->device->compute_units * group))
         lanes *= 2;
     return lanes;
+}
+
+/* A few long rows need fewer splits, or none, in a larger group. */
+static void widen_group(draft *d) {
+    variant wider = d->variant;
+    wider.group_size = wider.board_places = 2 * d->variant.group_size;
+    if (wider.group_size <= lesser(d->tune->largest_group, d->device->max_group_size) &&
+        local_memory_size(d, &wider) <= d->device->local_memory_size &&
+        lesser(step_count(d), d->max_fold) >= (int64_t)wider.group_size * wider.unroll) {
+        d->variant = wider;
+        d->lanes = wider.group_size;
+    }
 }
 
 static void draft_rows(draft *d) {
@@ -79,6 +101,8 @@ static void draft_rows(draft *d) {
     v->strided = fastest_block(d).stride != 1;
     d->step_length = lesser(v->batch, d->max_fold);
     d->lanes = lanes_per_row(d);
+    if (d->specialises && d->lanes == v->group_size && 2 * d->results <= wanted_groups(d))
+        widen_group(d);
     d->width = v->group_size / d->lanes;
 
     int64_t team = 1;
@@ -87,11 +111,10 @@ static void draft_rows(draft *d) {
         team = (int64_t)sub_group_size(d->device);
         d->step_length *= team;
     }
-    v->ragged = !d->specialises || reduces_padding(d) || d->step_length < team * v->batch ||
-                run_of(d).size % d->step_length != 0;
+    v->in_sub_group = d->specialises && d->lanes <= shuffle_width(d->device);
+    d->full_step = team * v->batch;
     d->steps_per_turn = d->lanes / team * v->unroll;
     d->max_steps = d->lanes / team * GPU_CHAIN;
-    d->vector_strides = d->step_length * d->element_size;
 }
 
 /* The rows of a narrow inner block that make whole vectors, or 1 if packing does not apply. */
@@ -136,10 +159,15 @@ static void draft_columns(draft *d) {
         shape_wide_columns(d);
     }
     d->lanes = clamp(step_count(d), 1, v->group_size / d->across);
+    /* A few turns should be full ones, and large states pay for their update in larger batches. */
+    const int64_t lane_steps = divide_up(step_count(d), d->lanes);
+    const int64_t most = d->tune->max_unroll;
+    if (d->specialises && v->vector_words == 4 && lane_steps <= 4 * most && lane_steps % v->unroll)
+        v->batch = v->unroll = (int)greater(even_part(lane_steps, most), v->unroll - 1);
+    else if (d->specialises && v->board_places / v->group_size * d->words >= d->tune->fat_words)
+        v->batch = v->unroll = (int)most;
     d->steps_per_turn = d->lanes * v->unroll;
     d->max_steps = d->steps_per_turn * GPU_CHAIN;
-    d->vector_strides = step_count(d) > 1 ? d->step_length * run_of(d).stride * d->element_size : 0;
-    d->whole_kept_blocks = 1;
 }
 
 static bool rows_are_wasteful(const draft *d) {
@@ -148,7 +176,8 @@ static bool rows_are_wasteful(const draft *d) {
     if (row.stride != 1)
         return true;
     if (size % VECTOR_SIZE)
-        return size <= d->tune->short_row_size;
+        /* Staging costs by the element, and a part of a vector by the row. */
+        return size <= lesser(d->tune->short_row_size, INT64_C(2) * VECTOR_SIZE * d->element_size * d->element_size);
     return d->job->reduced_count * d->element_size < INT64_C(2) * VECTOR_SIZE;
 }
 

@@ -5,7 +5,8 @@
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
 #define SECTOR_SIZE 32
 #define MAX_BATCH 8
-/* What finding a batch costs, where a whole element costs 2 and a masked one 3. */
+#define WIDEST_SUB_GROUP 32
+/* What finding a batch costs, where a whole element costs 2 and a masked one 4. */
 #define BATCH_COST 10
 
 enum { NEAR, FAR, RUN, SIDES };
@@ -19,11 +20,11 @@ typedef struct box {
 
     /* From lay_out(). */
     int64_t local_strides[SIDES];
-    int64_t piece_vectors;
-    int64_t piece_pitch;
+    int64_t piece_size;
+    int64_t piece_vectors; /* that it may touch, at the worst alignment */
     int grid[SIDES]; /* the sides that do not lie within a piece */
     int grid_count;
-    int64_t vectors;
+    int64_t vectors; /* of local memory */
 } box;
 
 static void lay_out(box *b) {
@@ -44,26 +45,27 @@ static void lay_out(box *b) {
         else if (b->lengths[side] > 1)
             b->grid[b->grid_count++] = side;
     }
-    b->piece_vectors = divide_up(span * b->element_size, VECTOR_SIZE);
-    /* An odd pitch spreads the pieces over the banks, which matters if lanes differ in theirs. */
-    bool lanes_cross_pieces = b->grid_count > 1 || (b->grid_count == 1 && b->grid[0] != RUN);
-    b->piece_pitch = b->piece_vectors | lanes_cross_pieces;
-    b->vectors = b->piece_pitch;
+    b->piece_size = span * b->element_size;
+    b->piece_vectors = divide_up(b->piece_size - b->element_size, VECTOR_SIZE) + 1;
+    b->vectors = b->piece_vectors;
     for (int i = 0; i < b->grid_count; i++) {
-        b->local_strides[b->grid[i]] = b->vectors * VECTOR_SIZE / b->element_size;
-        b->vectors *= b->lengths[b->grid[i]];
+        int side = b->grid[i];
+        int64_t skew = b->blocks[side].stride * b->element_size % VECTOR_SIZE;
+        /* An odd pitch spreads the pieces over the banks. */
+        int64_t pitch = (b->vectors | (side != RUN)) * VECTOR_SIZE + skew;
+        b->local_strides[side] = pitch / b->element_size;
+        b->vectors = divide_up(pitch * b->lengths[side], VECTOR_SIZE);
     }
 }
 
-/* The longest part of a block up to `most`: even, and starting on whole vectors if it is long. */
+/* The longest of even parts up to `most`. Long ones are whole batches, or whole sub-groups. */
 static int64_t cut(const box *b, int side, int64_t most) {
-    const block *whole = &b->blocks[side];
-    if (most >= whole->size)
-        return whole->size;
-    int64_t granule = aligning_count(whole->stride * b->element_size, VECTOR_SIZE);
-    granule = side == RUN ? greater(granule, MAX_BATCH) : granule;
+    const int64_t whole = b->blocks[side].size;
+    if (most >= whole)
+        return whole;
+    int64_t granule = side == RUN ? MAX_BATCH : side == NEAR ? WIDEST_SUB_GROUP : 1;
     granule = most >= 4 * granule ? granule : 1;
-    return round_up(even_part(whole->size, most - most % granule), granule);
+    return round_up(even_part(whole, most - most % granule), granule);
 }
 
 /* A tile's results are consecutive: part of the near block, or all of it and part of the far. */
@@ -105,7 +107,7 @@ static bool fit_run(box *b, int64_t results, int64_t most) {
 }
 
 static int64_t element_capacity(const box *b) {
-    return b->capacity * VECTOR_SIZE / b->element_size;
+    return (b->capacity - 1) * VECTOR_SIZE / b->element_size;
 }
 
 /* Whole results, if that gives most lanes one. */
@@ -115,19 +117,21 @@ static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
         return false;
     int64_t most = lesser(element_capacity(b) / count, greater(d->results / wanted_groups(d), group));
     b->lengths[RUN] = b->blocks[RUN].size;
-    return fit_results(b, most > group ? most - most % group : most) && 2 * results_in(b) > group;
+    return fit_results(b, most) && 2 * results_in(b) > group;
 }
 
 /* As many results as leave the pieces long enough; the other lanes share them. */
 static bool fit_in_steps(const draft *d, box *b, int64_t group) {
-    for (int64_t results = group; results > 0; results = results_in(b) / 2) {
+    /* Narrow tiles fill the device more cheaply than splits do. */
+    int64_t widest = clamp(d->results / wanted_groups(d), b->blocks[NEAR].size, group);
+    for (int64_t results = widest; results > 0; results = results_in(b) / 2) {
         b->lengths[RUN] = 1;
         if (!fit_results(b, results))
             return false;
         int64_t most = element_capacity(b) / results_in(b);
         fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->row.size, 1));
         bool could_be_longer = b->lengths[FAR] > 1 && b->lengths[RUN] < b->blocks[RUN].size;
-        if (!could_be_longer || b->piece_vectors * VECTOR_SIZE >= INT64_C(2) * d->tune->burst_size)
+        if (!could_be_longer || b->piece_size >= INT64_C(2) * d->tune->burst_size)
             return true;
     }
     return false;
@@ -147,7 +151,9 @@ static void choose_batches(draft *d, const box *b) {
     for (int along = 0; along < 2; along++) {
         for (int batch = smallest; batch <= largest; batch++) {
             int64_t gap = divide_up(lengths[along], batch);
-            int64_t each = (gap * batch == lengths[along] ? 2 : 3) * batch + BATCH_COST;
+            /* A lane on its own masks only its last batch. */
+            int64_t masked = gap * batch == lengths[along] ? 0 : d->variant.one_step ? 1 : gap;
+            int64_t each = 2 * batch + BATCH_COST + 2 * masked * batch / gap;
             int64_t cost = divide_up(gap * lengths[!along], d->lanes) * each;
             if (cost >= least_cost)
                 continue;
@@ -161,28 +167,28 @@ static void choose_batches(draft *d, const box *b) {
     }
     d->staging.batches_along = make_divisor(d->staging.batches_along.value);
     d->lanes = lesser(d->lanes, batches);
+    d->variant.unit_run_stride = d->specialises && d->variant.one_step && d->staging.along.stride == 1;
     d->variant.one_batch =
         d->specialises && d->variant.one_step && d->variant.batch == d->job->reduced_count && batches == 1;
 }
 
 static void describe_box(draft *d, const box *b) {
     staging *s = &d->staging;
-    s->piece_pitch = make_divisor(b->piece_pitch);
-    s->piece_vectors = (int32_t)b->piece_vectors;
-    s->vector_count = (int32_t)b->vectors;
+    s->piece_vectors = make_divisor(b->piece_vectors);
+    s->piece_size = (int32_t)b->piece_size;
+    s->reach = b->piece_size + VECTOR_SIZE;
+    s->vector_count = (int32_t)b->piece_vectors;
     s->grid_width = make_divisor(b->grid_count ? b->lengths[b->grid[0]] : 1);
     s->kept_strides[0] = (int32_t)b->local_strides[NEAR];
     s->kept_strides[1] = (int32_t)b->local_strides[FAR];
     for (int i = 0; i < b->grid_count; i++) {
         s->grid_strides[i] = b->blocks[b->grid[i]].stride * b->element_size;
-        d->vector_strides |= s->grid_strides[i];
+        s->grid_pitches[i] = (int32_t)(b->local_strides[b->grid[i]] * b->element_size);
+        s->reach += s->grid_strides[i] * (b->lengths[b->grid[i]] - 1);
+        s->vector_count *= (int32_t)b->lengths[b->grid[i]];
     }
-    for (int side = 0; side < SIDES; side++) {
-        if (b->lengths[side] < b->blocks[side].size)
-            d->vector_strides |= b->lengths[side] * b->blocks[side].stride * b->element_size;
-    }
+    d->variant.flat_results = d->specialises && b->lengths[FAR] == 1;
     bool crosses_far = b->lengths[NEAR] == b->blocks[NEAR].size;
-    d->whole_kept_blocks = 2;
     d->inner = b->lengths[NEAR];
     d->line = b->blocks[NEAR].size * (crosses_far ? b->blocks[FAR].size : 1);
     d->width = d->across = results_in(b);

@@ -84,10 +84,12 @@ typedef struct staged_axis {
 
 /* The staged schedule copies a step, as a grid of contiguous pieces, into local memory. */
 typedef struct staging {
-    divisor piece_pitch; /* in vectors of local memory */
+    divisor piece_vectors;
     divisor grid_width;
     int64_t grid_strides[2]; /* in bytes of the source */
-    int32_t piece_vectors;
+    int64_t reach;           /* of a step's vectors, in bytes from its first element */
+    int32_t grid_pitches[2]; /* in bytes of local memory */
+    int32_t piece_size;      /* in bytes */
     int32_t vector_count;
     int32_t kept_strides[2]; /* in elements of local memory */
     divisor batches_along;
@@ -110,8 +112,7 @@ typedef struct geometry {
     int64_t index_stride;
     divisor steps_per_run;
     divisor inner; /* the results, or the elements of one, that lie side by side */
-    int32_t step_length;
-    int32_t aligned; /* every vector that a GPU schedule reads is, if the source's start is */
+    int64_t step_length;
     list run_bounds;
     list result_bounds;
     list placements;
@@ -127,6 +128,7 @@ typedef struct geometry {
 typedef struct phase {
     divisor tiles;
     divisor tiles_per_line;
+    divisor width; /* results in a tile */
     divisor across; /* lanes that lie side by side in memory */
     int64_t line;
     int64_t steps;
@@ -134,7 +136,7 @@ typedef struct phase {
     int64_t splits;
     int64_t input; /* in words of scratch */
     int64_t output;
-    int32_t width; /* results in a tile */
+    int32_t merge_lanes; /* the most that can share a result's splits */
     int32_t lanes; /* that share a result's steps */
     int32_t arrival_shift; /* a merge on arrival takes 2^this splits at a time */
     int32_t rows_are_inner; /* CPU columns: each result has `inner` neighbouring columns */

@@ -14,6 +14,8 @@
 #define MIN_MERGE_WIDTH 8
 #define SCRATCH_ALIGNMENT 4
 #define POINTER_SIZE 8
+/* A profile's groups_per_unit is for lanes with at most this many registers. */
+#define FULL_OCCUPANCY_REGISTERS 64
 
 const char *schedule_name(schedule kind) {
     static const char *const names[] = {
@@ -68,6 +70,36 @@ static void leave_out_batch(shape *form) {
     form->reduces_fastest |= form->kept.count == 0;
 }
 
+/* Whether every vector that rows or columns read is aligned, if the source's lowest element is. */
+static bool vectors_are_aligned(const draft *d, const shape *form) {
+    const byte_span span = d->job->src_span;
+    int64_t strides = form->offset | (step_count(d) > 1 ? d->step_length * run_of(d).stride : 0);
+    for (int i = !form->reduces_fastest; i < form->kept.count; i++)
+        strides |= form->kept.at[i].stride;
+    for (int i = 1; i < form->reduced.count; i++)
+        strides |= form->reduced.at[i].stride;
+    return (strides * d->element_size | span.begin | span.end) % (INT64_C(4) * d->variant.vector_words) == 0;
+}
+
+/* Tells the compiler what it can know of the way from a step to its elements. */
+static void specialise_steps(draft *d, const shape *form) {
+    variant *v = &d->variant;
+    const block run = run_of(d);
+    const int blocks_of_runs = d->form.reduced.count - d->run_block - 1;
+    if (!reduces_padding(d) && blocks_of_runs <= 2)
+        v->runs = blocks_of_runs > 0 ? GRID_OF_RUNS : ONE_RUN;
+    v->streams = d->tune->stream_ratio && d->job->reduced_count >= d->tune->stream_ratio;
+    if (v->schedule == GPU_STAGED)
+        return;
+    v->aligned = !d->tune->on_cpu && !v->strided && !v->block_reads && vectors_are_aligned(d, form);
+    v->streams &= v->aligned;
+    v->unit_run_stride = d->full_step && run.stride == 1;
+    if (d->step_length == (d->full_step ? d->full_step : 1)) {
+        v->step_length = (int)d->step_length;
+        v->whole_steps = !reduces_padding(d) && run.size % d->step_length == 0;
+    }
+}
+
 static void draft_first_phase(draft *d, const shape *form) {
     d->form = *form;
     if (d->job->desc.batch_invariant)
@@ -82,14 +114,27 @@ static void draft_first_phase(draft *d, const shape *form) {
     else
         draft_for_gpu(d);
 
-    int blocks_of_runs = form->reduced.count - d->run_block - 1;
-    if (d->specialises && !reduces_padding(d) && blocks_of_runs <= 2)
-        d->variant.runs = blocks_of_runs > 0 ? GRID_OF_RUNS : ONE_RUN;
+    if (d->specialises)
+        specialise_steps(d, form);
 }
 
 /* The source elements of one result that a step covers. */
 static int64_t step_fold(const draft *d) {
     return d->step_length * (d->run_block ? fastest_block(d).size : 1);
+}
+
+/* The work-groups that run at once. Splits make one such wave, since a second, thin one takes as
+ * long as the first; but registers limit it, and only the compiler knows how many it will use. */
+static int64_t wave_size(const draft *d) {
+    const variant *v = &d->variant;
+    if (d->tune->on_cpu)
+        return wanted_groups(d);
+    int64_t state_words = (int64_t)d->words * greater(v->board_places / v->group_size, 1);
+    bool realigns = v->schedule != GPU_STAGED && (!v->aligned || d->job->desc.batch_invariant);
+    int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) + (realigns ? 2 : 1) * v->unroll * v->vector_words;
+    int64_t groups = (int64_t)d->tune->groups_per_unit * FULL_OCCUPANCY_REGISTERS / round_up(registers, 8);
+    groups = lesser(groups, d->tune->groups_per_unit) * d->tune->group_size / greater(v->group_size, d->tune->group_size);
+    return d->device->compute_units * greater(groups, 1);
 }
 
 static int64_t steps_per_split(const draft *d) {
@@ -101,10 +146,12 @@ static int64_t steps_per_split(const draft *d) {
     const int64_t result_size = d->job->reduced_count * d->element_size;
     const int64_t state_size = INT64_C(4) * d->words;
 
-    int64_t splits = wanted_groups(d) / tiles;
+    const int64_t per_wave = greater(wave_size(d) / tiles, 1);
+    int64_t splits = per_wave;
     splits = lesser(splits, result_size / divide_up(d->tune->min_split_size, lesser(d->width, line)));
     splits = lesser(splits, greater(SCRATCH_ALLOWANCE / d->results, result_size / 128) / state_size);
-    splits = greater(splits, divide_up(steps, d->max_steps));
+    const int64_t needed = divide_up(steps, d->max_steps);
+    splits = needed > per_wave ? round_up(needed, per_wave) : greater(splits, needed);
     int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);
     return clamp(d->max_fold / step_fold(d), 1, each);
 }
@@ -121,7 +168,8 @@ static launch make_launch(variant kind, int64_t results, int64_t line, int64_t w
                             .steps = steps,
                             .steps_per_split = each,
                             .splits = splits,
-                            .width = (int32_t)width}};
+                            .width = make_divisor(width),
+.merge_lanes = (int32_t)(kind.group_size / width)}};
 }
 
 static variant merge_variant(const draft *d) {
@@ -186,15 +234,6 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
     }
 }
 
-static bool vectors_are_aligned(const draft *d, const shape *form, const geometry *g) {
-    int64_t strides = d->vector_strides | g->src_size | g->result_offset.base;
-    for (int i = d->whole_kept_blocks; i < form->kept.count; i++)
-        strides |= form->kept.at[i].stride * d->element_size;
-    for (int i = d->run_block + 1; i < form->reduced.count; i++)
-        strides |= form->reduced.at[i].stride * d->element_size;
-    return !d->tune->on_cpu && strides % (INT64_C(4) * d->variant.vector_words) == 0;
-}
-
 static list list_run_bounds(table *into, const draft *d) {
     bound bounds[TENRED_MAX_DIMS];
     int count = 0;
@@ -224,8 +263,7 @@ static void describe_source(geometry *g, table *into, const draft *d, const shap
     g->index_stride = run.index_stride;
     g->steps_per_run = make_divisor(greater(divide_up(run.size, d->step_length), 1));
     g->inner = make_divisor(d->inner);
-    g->step_length = (int32_t)d->step_length;
-    g->aligned = vectors_are_aligned(d, form, g);
+    g->step_length = d->step_length;
     g->run_bounds = list_run_bounds(into, d);
     g->staging = d->staging;
 }
@@ -302,8 +340,9 @@ void plan_release(plan *planned) {
 
 size_t plan_scratch_bound(const problem *job, const device_caps *device, bool general) {
     size_t bound_size = 0;
+    const tuning *tune = profile_tuning(device->profile);
     device_caps smaller = *device;
-    smaller.max_group_size = (int)lesser(device->max_group_size, profile_tuning(device->profile)->group_size);
+    smaller.max_group_size = (int)lesser(device->max_group_size, greater(tune->group_size, tune->largest_group));
     for (; job->result_count > 0 && smaller.max_group_size > 0; smaller.max_group_size /= 2) {
         plan p = {0};
         draft d = {.general = general};

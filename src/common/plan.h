@@ -59,15 +59,21 @@ typedef struct variant {
     int unroll;       /* GPU: vectors in flight in each lane */
     int vector_words; /* GPU */
     int board_places; /* GPU: states in local memory */
+    int step_length;  /* 0: given at run time */
     int columns;      /* CPU: states in a row of accumulators */
     bool folds_whole; /* a work-group may hold all the elements of its results */
     bool folds_part;  /* or only some */
     bool merges_on_arrival;
     bool finishes; /* holds the epilogue */
     bool dense;
+    bool aligned;
+    bool in_sub_group;
+    bool streams;
+    bool flat_results;
+    bool unit_run_stride;
     bool block_reads;
     bool strided;
-    bool ragged;
+    bool whole_steps; /* none is cut short by the end of a run or by padding */
     bool packed;
     bool short_rows;
     bool in_pieces;

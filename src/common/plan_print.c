@@ -34,8 +34,8 @@ static void print_phases(text *out, const plan *planned, const problem *job) {
         text_printf(out, "phase %d: %s, %" PRId64 " -> %" PRId64 " for each result", i + 1,
                     launched ? schedule_name(current->variant.schedule) : "merge on arrival", left, next);
         if (launched)
-            text_printf(out, "; %" PRId64 " groups of %d, each on %d results", current->group_count,
-                        current->variant.group_size, current->phase.width);
+            text_printf(out, "; %" PRId64 " groups of %d, each on %" PRId64 " results", current->group_count,
+                        current->variant.group_size, current->phase.width.value);
         if (next > 1)
             text_printf(out, "; into scratchpad %d", launched ? i % 2 : 0);
         text_append(out, "\n");

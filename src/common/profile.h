@@ -19,6 +19,9 @@ typedef struct tuning {
 
     /* Loads that a lane has in flight, which together cover the memory's latency. */
     int unroll;
+    int max_unroll;
+    /* For a few long rows; 0: no larger than `group_size`. */
+    int largest_group;
     /* Vectors for each lane that pay for finding its place and combining with the others. */
     int steps_per_lane;
     /* Registers, in words, that a lane's states may take before it must read narrower vectors. */
@@ -27,6 +30,10 @@ typedef struct tuning {
     int burst_size;
     /* Rows up to this many bytes that are not whole vectors waste less in local memory. */
     int short_row_size;
+    /* With this many elements to a result, the destination does not mind if the source is marked as
+     * read once. 0: never. */
+    int stream_ratio;
+    int fat_words;
 } tuning;
 
 const tuning *profile_tuning(tenred_profile profile);

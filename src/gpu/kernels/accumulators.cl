@@ -9,27 +9,27 @@ typedef struct __attribute__((aligned(64))) accumulators {
     uint words[WORDS * PITCH];
 } accumulators;
 
-INLINE states get(const uint *row, long i) {
+INLINE states get(const __private uint *row, long i) {
     return load_private(row + i, PITCH);
 }
 
-INLINE void put(uint *row, long i, states s) {
+INLINE void put(__private uint *row, long i, states s) {
     store_private(row + i, PITCH, s);
 }
 
-INLINE void clear_row(uint *row, long count) {
+INLINE void clear_row(__private uint *row, long count) {
     EACH_IN_LANES(i, count)
         put(row, i, no_elements());
 }
 
-INLINE void add_row(const context *c, uint *row, const uint *other, long count) {
+INLINE void add_row(const context *c, __private uint *row, const __private uint *other, long count) {
     EACH_IN_LANES(i, count)
         put(row, i, combine_states(get(row, i), i < count ? get(other, i) : no_elements(), &c->args));
 }
 
 /* Halves the `copies` neighbours that each of `count` results has, for as long as their number is
  * even, and returns what is left of it. */
-INLINE uint halve_neighbours(const context *c, uint *row, long count, uint copies) {
+INLINE uint halve_neighbours(const context *c, __private uint *row, long count, uint copies) {
     for (; copies % 2 == 0; copies /= 2) {
         clear_row(row + count * copies, 2 * CPU_LANES);
         EACH_IN_LANES(i, count * copies / 2)

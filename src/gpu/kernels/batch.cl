@@ -26,6 +26,7 @@ typedef struct batch {
     value x[BATCH];
     number index[BATCH];
     bool live[BATCH];
+    bool evenly_spaced; /* their indices are */
     bool packed; /* all are live, and `words` holds them too */
     uint words[4];
 } batch;

@@ -54,9 +54,9 @@ INLINE tile find_tile(const context *c) {
     t.split = divide(get_group_id(0), p->tiles);
     t.id = (number)get_group_id(0) - t.split * (number)p->tiles.value;
     number line = divide(t.id, p->tiles_per_line);
-    number in_line = (t.id - line * (number)p->tiles_per_line.value) * (number)p->width;
+    number in_line = (t.id - line * (number)p->tiles_per_line.value) * (number)p->width.value;
     t.first = line * (number)p->line + in_line;
-    t.count = (uint)LESSER((number)p->width, (number)p->line - in_line);
+    t.count = (uint)LESSER((number)p->width.value, (number)p->line - in_line);
     t.first_step = t.split * (number)p->steps_per_split;
     t.end_step = LESSER(t.first_step + (number)p->steps_per_split, (number)p->steps);
     return t;
@@ -85,14 +85,18 @@ INLINE number live_length(const context *c, number run) {
     return length;
 }
 
+INLINE uint step_length(const context *c) {
+    return STEP_LENGTH ? STEP_LENGTH : (uint)c->geometry->step_length;
+}
+
 /* A step that is not `wanted` has no room. */
 INLINE segment find_segment(const context *c, number n, bool wanted) {
     const geometry *g = c->geometry;
     number run = RUNS == ONE_RUN ? 0 : divide(n, g->steps_per_run);
-    number start = (n - run * (number)g->steps_per_run.value) * (number)g->step_length;
+    number start = (n - run * (number)g->steps_per_run.value) * step_length(c);
     number length = RUNS == ANY_RUNS ? live_length(c, run) : (number)g->run_length;
     segment s;
-    s.offset = start * (number)g->run_stride;
+    s.offset = start * (UNIT_RUN_STRIDE ? ELEMENT_SIZE : (number)g->run_stride);
     s.index = start * (number)g->index_stride;
     if (RUNS == ONE_RUN) {
         s.index += (number)g->run_index.base;
@@ -104,7 +108,7 @@ INLINE segment find_segment(const context *c, number n, bool wanted) {
         s.index += USES_INDEX ? walk_to(c, g->run_index, run) : 0;
     }
     wanted &= RUNS != ANY_RUNS || start < length;
-    s.room = wanted ? (uint)LESSER(length - start, (number)g->step_length) : 0;
+    s.room = !wanted ? 0 : RAGGED ? (uint)LESSER(length - start, step_length(c)) : step_length(c);
     return s;
 }
 

@@ -33,7 +33,8 @@ INLINE void deliver_tile(const context *c, const tile *t, const __private uint *
                          size_t pitch) {
 #if FOLDS_WHOLE
     if (is_whole(c)) {
-        _Pragma("nounroll") for (uint i = 0; i < t->count; i += STRIP)
+        #pragma nounroll
+        for (uint i = 0; i < t->count; i += STRIP)
             finish_results(c, words + i, pitch, t->first + i, LESSER(t->count - i, STRIP));
         return;
     }

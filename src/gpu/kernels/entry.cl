@@ -57,12 +57,8 @@ reduce(
 #if ON_CPU
     fold_tile(&c, &t);
 #else
-    __local uint4 shared[(WORDS * BOARD_PITCH + 3) / 4 + STAGE_VECTORS];
+    __local uint4 shared[(BOARD_WORDS + 3) / 4 + STAGE_VECTORS];
     __local uint *board = (__local uint *)(shared + STAGE_VECTORS);
     fold_tile(&c, &t, board, shared);
-#if MERGES_ON_ARRIVAL
-    __local uint is_last;
-    merge_on_arrival(&c, t, board, &is_last);
-#endif
 #endif
 }

@@ -44,7 +44,7 @@ INLINE real quick_exp2(real x) {
 #endif
 }
 
-/* log2(x) within 3e-7, for x from 0 to 1. Below 2^-126 it may be as high as -126. */
+/* log2(x) within 3e-7, or a unit in its last place. Below 2^-126 it may be as high as -126. */
 INLINE real quick_log2(real x) {
 #if IN_F64
     return log2(x);
@@ -59,7 +59,22 @@ INLINE real quick_log2(real x) {
     float square = s * s;
     float series = 0.412198583f * square + 0.577078016f;
     series = series * square + 0.961796694f;
-    return (series * square + 2.88539008f) * s + (float)exponent;
+    float logarithm = (series * square + 2.88539008f) * s + (float)exponent;
+    return x < INFINITY ? logarithm : x;
+#endif
+}
+
+/* The p-th root within 3e-6, for p of at least 1. The exponent is divided apart from the mantissa,
+ * so that its size costs no accuracy. */
+INLINE real quick_root(real x, real p) {
+#if IN_F64
+    return pow(x, 1 / p);
+#else
+    float exponent = (float)((as_int(x) >> 23) - 127);
+    float mantissa = as_float((as_uint(x) & 0x7fffff) | 0x3f800000);
+    float whole = rint(exponent / p);
+    float rest = (fma(-whole, p, exponent) + quick_log2(mantissa)) / p;
+    return x >= FLT_MIN && x < INFINITY ? quick_exp2(rest) * quick_exp2(whole) : x;
 #endif
 }
 

@@ -35,7 +35,8 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
         return;
     }
     place_strip(c, s, OUTPUT, offsets);
-    _Pragma("nounroll") for (int i = 0; i < s->count; i++) {
+    #pragma nounroll
+    for (int i = 0; i < s->count; i++) {
         if (s->live[i])
             TENSOR(DST, c, OUTPUT)[(signed_number)offsets[i]] = encoded[i];
     }
@@ -47,7 +48,8 @@ INLINE void JOIN(zero_padding_, OUTPUT)(const context *c) {
         padding_box box = LISTED(padding_box, c, boxes)[k];
         number first = (number)get_group_id(0) * (number)box.share;
         number end = LESSER(first + (number)box.share, (number)box.count);
-        _Pragma("nounroll") for (number n = first + get_local_id(0); n < end; n += GROUP_SIZE) {
+        #pragma nounroll
+        for (number n = first + get_local_id(0); n < end; n += GROUP_SIZE) {
             signed_number at = (signed_number)walk_to(c, box.offset, n);
             for (int i = 0; i < (ON_CPU ? box.length : 1); i++)
                 (TENSOR(DST, c, OUTPUT) + at)[i] = 0;

@@ -30,6 +30,14 @@ INLINE value decode_packed(uint word, int i) {
     uint halves;
     __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"((ushort)(word >> (i / 2 * 16))));
     return decode_f16((ushort)(halves >> (i % 2 * 16)));
+#elif defined(SRC_IS_f8_e5m2)
+    uint halves = (i % 2 ? word : word << 8) & 0xff00ff00;
+    return decode_f16((ushort)(halves >> (i / 2 * 16)));
+#elif PTX && (defined(SRC_IS_s8) || defined(SRC_IS_u8))
+    value x; /* in one instruction, where a shift and an extension are two */
+    uint bytes = SRC_IS_SIGNED ? 0x8880 + 0x1111 * i : 0x4440 + i;
+    __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(x) : "r"(word), "r"(bytes));
+    return x;
 #else
     return decode((element)(word >> (i * ELEMENT_BITS % 32)));
 #endif

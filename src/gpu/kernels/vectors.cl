@@ -56,6 +56,20 @@ INLINE vector load_aligned(const __global uchar *at) {
 #endif
 }
 
+/* For bytes that nobody reads again. They then leave the caches first, and this kernel's code and
+ * scratch stay there. */
+INLINE vector load_once(const __global uchar *at) {
+#if PTX && VECTOR_WORDS == 4 && STREAMS
+    vector v;
+    __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+            : "=r"(v.word[0]), "=r"(v.word[1]), "=r"(v.word[2]), "=r"(v.word[3])
+            : "l"(at));
+    return v;
+#else
+    return load_aligned(at);
+#endif
+}
+
 INLINE uint either(bool first, uint a, uint b) {
     return first ? a : b;
 }
@@ -134,39 +148,58 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 }
 
 #else
-/* A vector at an odd address is cut from the two aligned ones round it. The second is a
- * neighbour's first, so it comes from the cache. */
+/* A vector at an odd address is cut from the two aligned ones round it; the second is a neighbour's
+ * first, so it comes from the cache. */
+#if ALIGNED
+/* All vectors share the source's own skew. That is rare, and must not cost the others registers. */
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
-    const uint src_skew = (uint)(size_t)c->src % VECTOR_SIZE;
-    if (c->geometry->aligned && src_skew == 0) {
-        EACH(u, UNROLL)
-            v[u] = wanted[u] ? load_aligned(c->src + offset[u]) : no_vector();
+    const uint skew = (uint)(size_t)c->src % VECTOR_SIZE;
+    const __global uchar *aligned = c->src - skew;
+    EACH(u, UNROLL)
+        v[u] = wanted[u] && offset[u] >= skew ? load_once(aligned + offset[u]) : no_vector();
+    if (skew == 0)
         return;
-    }
-
-    const number size = (number)c->geometry->src_size;
-    const number inner_end = size - LESSER(size, 2 * VECTOR_SIZE);
-    vector high[UNROLL];
-    uint skew[UNROLL];
-    bool at_edge[UNROLL], any_at_edge = false;
     EACH(u, UNROLL) {
-        skew[u] = ((uint)offset[u] + src_skew) % VECTOR_SIZE;
-        number low = offset[u] - skew[u];
-        bool inside = wanted[u] && low < inner_end;
-        v[u] = inside ? load_aligned(c->src + low) : no_vector();
-        high[u] = inside && skew[u] ? load_aligned(c->src + low + VECTOR_SIZE) : no_vector();
-        at_edge[u] = wanted[u] && !inside;
-        any_at_edge |= at_edge[u];
+        if (offset[u] - 1 < (number)c->geometry->src_size - VECTOR_SIZE - 1)
+            v[u] = realign(v[u], load_aligned(aligned + offset[u] + VECTOR_SIZE), skew);
+        else if (wanted[u])
+            v[u] = gather(c, offset[u]);
+    }
+}
+#else
+/* The branches keep the compiler from waiting for one load before it has issued the next. */
+INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
+    const number size = (number)c->geometry->src_size;
+    const number inner_end = size - LESSER(size, 2 * VECTOR_SIZE - 1);
+    uint skew[UNROLL], any_skew = 0;
+    bool inside[UNROLL], any_at_edge = false;
+    EACH(u, UNROLL) {
+        skew[u] = ((uint)offset[u] + (uint)(size_t)c->src) % VECTOR_SIZE;
+        inside[u] = wanted[u] && offset[u] - skew[u] < inner_end;
+        v[u] = inside[u] ? load_aligned(c->src + (offset[u] - skew[u])) : no_vector();
+        any_skew |= skew[u];
+        any_at_edge |= wanted[u] != inside[u];
+    }
+    if (!any_skew && !any_at_edge)
+        return;
+
+    vector high[UNROLL];
+    EACH(u, UNROLL) {
+        const __global uchar *next = c->src + (offset[u] - skew[u]) + VECTOR_SIZE;
+        high[u] = inside[u] ? load_aligned(next) : no_vector();
+    }
+    if (any_at_edge) {
+        EACH(u, UNROLL) {
+            if (wanted[u] && !inside[u]) {
+                v[u] = gather(c, offset[u]);
+                skew[u] = 0;
+            }
+        }
     }
     EACH(u, UNROLL)
         v[u] = realign(v[u], high[u], skew[u]);
-    if (any_at_edge) {
-        EACH(u, UNROLL) {
-            if (at_edge[u])
-                v[u] = gather(c, offset[u]);
-        }
-    }
 }
+#endif
 #endif
 
 /* Reads steps first, first + pitch... of the results at `base`, and tells what each covers. */

@@ -4,6 +4,7 @@
 /* A spare word after every 32 spreads strided writes over the banks. */
 #define SKEWED(place) ((place) + (place) / 32)
 #define BOARD_PITCH SKEWED(BOARD_PLACES)
+#define BOARD_WORDS (WORDS * BOARD_PITCH + 1) /* and one for arrivals */
 
 INLINE void put(__local uint *board, uint place, states s) {
     store_local(board + SKEWED(place), BOARD_PITCH, s);
@@ -15,7 +16,8 @@ INLINE states get(const __local uint *board, uint place) {
 
 /* Gives each of `lanes` neighbours in a sub-group the states of all. */
 INLINE states combine_neighbours(const context *c, states s, uint lanes) {
-    _Pragma("nounroll") for (uint mask = 1; mask < lanes; mask *= 2) {
+    #pragma nounroll
+    for (uint mask = 1; mask < lanes; mask *= 2) {
         packed_states other = pack_states(s);
         EACH(w, WORDS)
             other.word[w] = shuffle_xor(other.word[w], mask);
@@ -24,80 +26,102 @@ INLINE states combine_neighbours(const context *c, states s, uint lanes) {
     return s;
 }
 
-/* Folds the copies into the first, in a tree. All lanes must call it. */
-INLINE void fold_board(const context *c, __local uint *board, uint width, uint copies) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    while (copies > 1) {
-        uint kept = (copies + 1) / 2;
-        _Pragma("nounroll") for (uint i = lane_number(); i < (copies - kept) * width; i += GROUP_SIZE)
-            put(board, i, combine_states(get(board, i), get(board, i + kept * width), &c->args));
-        copies = kept;
-        barrier(CLK_LOCAL_MEM_FENCE);
+/* States that a lane reads at once. The work ends with these trees, so their depth is all loss. */
+#define FAN_IN (WORDS == 1 ? 8 : WORDS <= 4 ? 4 : 2)
+
+INLINE states combine_all(const context *c, states *parts) {
+    EACH(level, 3) {
+        EACH(k, FAN_IN >> (level + 1))
+            parts[k] = combine_states(parts[2 * k], parts[2 * k + 1], &c->args);
     }
+    return parts[0];
 }
 
-/* Neighbouring lanes deliver neighbouring results, whatever the schedule. */
-INLINE void deliver_board(const context *c, const tile *t, __local uint *board, uint copies,
-                          bool whole) {
-    fold_board(c, board, t->count, copies);
-    _Pragma("nounroll") for (uint i = lane_number(); i < t->count; i += GROUP_SIZE)
-        deliver(c, whole, t->split, t->first + i, get(board, i));
+/* Combines the states at `first`, `first + pitch`... up to `end`. */
+INLINE states gather_board(const context *c, const __local uint *board, uint first, uint pitch,
+                           uint end) {
+    states parts[FAN_IN];
+    EACH(k, FAN_IN)
+        parts[k] = k == 0 || first + k * pitch < end ? get(board, first + k * pitch) : no_elements();
+    return combine_all(c, parts);
 }
-
-#define MERGES_IN_FLIGHT (WORDS <= 2 ? 8 : WORDS <= 8 ? 4 : 1)
 
 /* Puts on the board the states of `count` splits, `gap` apart from `first` on, and returns the
  * number of copies. The tile is no wider than the group. */
 INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, long pad,
                          number first, number gap, uint count) {
-    /* By the full width, so that a result's order does not depend on its tile. */
-    uint lanes = min(GROUP_SIZE / (uint)c->phase->width, count);
-    uint lane = lane_number() / t->count;
-    number result_number = t->first + (lane_number() - lane * t->count);
-    if (lane < lanes) {
-        states s = no_elements();
-        _Pragma("nounroll") for (uint next = lane; next < count; next += MERGES_IN_FLIGHT * lanes) {
-            states parts[MERGES_IN_FLIGHT];
-            EACH(u, MERGES_IN_FLIGHT) {
-                uint split = next + u * lanes;
-                const __global uint *at = scratch_at(c, pad, first + split * gap, result_number);
-                parts[u] = split < count ? load_global(at, c->geometry->result_count) : no_elements();
-            }
-            EACH(u, MERGES_IN_FLIGHT - 1)
-                parts[0] = combine_states(parts[0], parts[u + 1], &c->args);
-            s = combine_states(s, parts[0], &c->args);
+    const uint lanes = LESSER((uint)c->phase->merge_lanes, (count + FAN_IN - 1) / FAN_IN);
+    const uint lane = divide(lane_number(), c->phase->width);
+    const uint column = lane_number() - lane * (uint)c->phase->width.value;
+    if (lane >= lanes || column >= t->count)
+        return lanes;
+    const size_t plane = c->geometry->result_count;
+    const size_t pitch = lanes * gap * WORDS * plane;
+    const __global uint *at = scratch_at(c, pad, first + lane * gap, t->first + column);
+    states s = no_elements();
+#pragma nounroll
+    for (uint next = lane; next < count; next += FAN_IN * lanes) {
+        states parts[FAN_IN];
+        EACH(k, FAN_IN) {
+            parts[k] = next + k * lanes < count ? load_global(at, plane) : no_elements();
+            at += pitch;
         }
-        put(board, lane_number(), s);
+        s = combine_states(s, combine_all(c, parts), &c->args);
     }
+    put(board, lane * t->count + column, s);
     return lanes;
 }
 
 #if MERGES_ON_ARRIVAL
-/* Runs the later phases inside this launch. Splits form a tree; the last child to arrive at a node
- * merges all of them, in a fixed order, and stores that over the first. Nobody waits. */
-INLINE void merge_on_arrival(const context *c, tile t, __local uint *board, __local uint *is_last) {
-    const number splits = (number)c->phase->splits;
-    const uint shift = c->phase->arrival_shift; /* 0 if this launch is not to merge */
-    for (uint level = 0; shift; level += shift) {
-        number gap = (number)1 << level;
-        t.split = t.split >> level >> shift << shift << level;
-        uint children = (uint)LESSER(((splits - t.split - 1) >> level) + 1, 1u << shift);
-        if (children == 1)
-            continue;
-        barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
-        if (lane_number() == 0) {
-            /* No two nodes have the same second child. */
-            number counter = (t.split + gap) * (number)c->phase->tiles.value + t.id;
-            *is_last = count_arrival(c->counters + counter, children);
-        }
-        barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
-        if (!*is_last)
-            return;
-        uint copies = merge_splits(c, &t, board, c->phase->output, t.split, gap, children);
-        bool at_root = (splits - 1) >> level >> shift == 0;
-        deliver_board(c, &t, board, copies, at_root);
-        if (at_root)
-            return;
+/* The later phases can run inside this launch. Splits form a tree, and the last child to arrive at
+ * a node merges all of them, in a fixed order, and takes the place of the first. Nobody waits.
+ *
+ * Moves the tile up from `level`, and returns the node's children, or 0 if another is to go on. */
+INLINE uint arrive(const context *c, tile *t, uint level, __local uint *is_last) {
+    const uint shift = c->phase->arrival_shift;
+    t->split = t->split >> level >> shift << shift << level;
+    uint children = (uint)LESSER(((number)c->phase->splits - t->split - 1) >> level, (1u << shift) - 1) + 1;
+    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+    if (lane_number() == 0) {
+        /* No two nodes have the same second child. */
+        number counter = (t->split + ((number)1 << level)) * (number)c->phase->tiles.value + t->id;
+        *is_last = children == 1 || count_arrival(c->counters + counter, children);
     }
+    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+    return *is_last ? children : 0;
 }
 #endif
+
+/* Folds the copies in a tree, whose last level delivers: neighbouring results from neighbouring
+ * lanes, whatever the schedule. Merges on arrival loop back through the same code, which by then is
+ * in the instruction cache. All lanes must call it. */
+INLINE void deliver_board(const context *c, tile t, __local uint *board, uint copies) {
+    bool whole = is_whole(c);
+    for (uint level = 0;; level += c->phase->arrival_shift) {
+        do {
+            const uint end = copies * t.count;
+            const bool alone = copies == 1;
+            copies = (copies + FAN_IN - 1) / FAN_IN;
+            barrier(CLK_LOCAL_MEM_FENCE);
+#pragma nounroll
+            for (uint i = lane_number(); i < copies * t.count; i += GROUP_SIZE) {
+                states s = alone ? get(board, i) : gather_board(c, board, i, copies * t.count, end);
+                if (copies == 1)
+                    deliver(c, whole, t.split, t.first + i, s);
+                else
+                    put(board, i, s);
+            }
+        } while (copies > 1);
+#if MERGES_ON_ARRIVAL
+        if (whole || !c->phase->arrival_shift)
+            return;
+        uint children = arrive(c, &t, level, board + WORDS * BOARD_PITCH);
+        if (!children)
+            return;
+        copies = merge_splits(c, &t, board, c->phase->output, t.split, (number)1 << level, children);
+        whole = ((number)c->phase->splits - 1) >> level >> c->phase->arrival_shift == 0;
+#else
+        return;
+#endif
+    }
+}

@@ -36,18 +36,64 @@ INLINE state combine(state a, state b, scalars args) {
 }
 
 #define HAS_FOLD
-/* Finds the top first, and then who reaches it. */
-INLINE state fold(state s, const batch *b, scalars args) {
-    rank top = s.top;
-    EACH(i, BATCH)
-        top = higher(top, b->live[i] ? OWN(candidate)(b->x[i], 0).top : identity().top);
+#if !SRC_IS_FLOAT && ELEMENT_SIZE < 4
+/* The place in the batch goes below the value, so one maximum finds both. */
+INLINE state OWN(best_by_keys)(const batch *b) {
+    const number spacing = b->index[BATCH > 1] - b->index[0];
+    const int flip = ((signed_number)spacing < 0) == TIES_LAST ? 31 : 0;
+    int best = INT_MIN;
+    EACH(i, BATCH) {
+        int key = (int)OWN(candidate)(b->x[i], 0).top * 32 + (i ^ flip);
+        best = GREATER(best, b->live[i] ? key : INT_MIN);
+    }
+    state s = OWN(candidate)(0, b->index[0] + (number)((best & 31) ^ flip) * spacing);
+    s.top = (rank)(best >> 5);
+    return best == INT_MIN ? identity() : s;
+}
+#endif
+
+INLINE rank OWN(top_of)(const batch *b) {
+#if ELEMENT_SIZE == 2
+    if (b->packed) {
+#ifdef SMALLEST
+        uint both = pair_min(pair_min(b->words[0], b->words[1]), pair_min(b->words[2], b->words[3]));
+#else
+        uint both = pair_max(pair_max(b->words[0], b->words[1]), pair_max(b->words[2], b->words[3]));
+#endif
+        return higher(OWN(candidate)(decode_packed(both, 0), 0).top,
+                      OWN(candidate)(decode_packed(both, 1), 0).top);
+    }
+#endif
+    rank top = identity().top;
+    EACH(i, BATCH) {
+        rank next = b->live[i] ? OWN(candidate)(b->x[i], 0).top : identity().top;
+        top = i ? higher(top, next) : next;
+    }
+    return top;
+}
+
+INLINE number OWN(first_at)(rank top, state s, const batch *b, bool is_nan) {
     number turn = reaches(s.top, top) ? s.turn : LAST_NUMBER;
     EACH(i, BATCH) {
         state next = OWN(candidate)(b->x[i], b->index[i]);
-        turn = b->live[i] & reaches(next.top, top) ? LESSER(turn, next.turn) : turn;
+        bool hit = b->live[i] & (is_nan ? next.top != next.top : next.top == top);
+        turn = LESSER(turn, hit ? next.turn : LAST_NUMBER);
     }
+    return turn;
+}
+
+/* Finds the top first, and then who reaches it. */
+INLINE state fold(state s, const batch *b, scalars args) {
+#if !SRC_IS_FLOAT && ELEMENT_SIZE < 4
+    if (b->evenly_spaced)
+        return combine(s, OWN(best_by_keys)(b), args);
+#endif
+    rank top = higher(s.top, OWN(top_of)(b));
+    if (__builtin_expect(top != top, 0)) /* only where ranks are floats */
+        s.turn = OWN(first_at)(top, s, b, true);
+    else
+        s.turn = OWN(first_at)(top, s, b, false);
     s.top = top;
-    s.turn = turn;
     return s;
 }
 

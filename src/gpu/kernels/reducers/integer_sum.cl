@@ -70,11 +70,36 @@ INLINE state lift(value x, long index, scalars args) {
 #endif
 }
 
-#if SLOT_WORDS == 2 && TERM_BITS <= 16
+#if PTX && ELEMENT_SIZE == 1
+/* Adds the terms of four elements, as their dot product with themselves, their signs or ones. */
+INLINE int OWN(add_bytes)(int total, uint word) {
+    uint factors = 0x01010101;
+#if defined(OF_SQUARES)
+    factors = word;
+#elif defined(OF_MAGNITUDES) && SRC_IS_SIGNED
+    factors |= (word >> 7 & factors) * 0xff;
+#endif
+#if SRC_IS_SIGNED
+    __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(word), "r"(factors));
+#else
+    __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(word), "r"(factors));
+#endif
+    return total;
+}
+#endif
+
+#if SLOT_WORDS <= 2 && TERM_BITS <= 16
 #define HAS_FOLD
 /* A batch of small terms fits one word. */
 INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
+#if PTX && (defined(SRC_IS_s8) || defined(SRC_IS_u8)) && !defined(OF_NONZEROS)
+    if (b->packed) {
+        EACH(w, 4)
+            part = OWN(add_bytes)(part, b->words[w]);
+        return s + part;
+    }
+#endif
     EACH(i, BATCH)
         part += b->live[i] ? (int)lift(b->x[i], 0, args) : 0;
     return s + part;

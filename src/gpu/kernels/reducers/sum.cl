@@ -1,5 +1,6 @@
-/* A sum in floating point: of the values, or of their magnitudes to the power 1, 2 or args.at[0]
- * (OF_MAGNITUDES, OF_SQUARES, OF_POWERS). Those get args.at[1] added and a floor of args.at[2]. */
+/* A sum in floating point: of the values, or of their magnitudes to the power 1, 2, 3 or
+ * args.at[0] (OF_MAGNITUDES, OF_SQUARES, OF_CUBES, OF_POWERS). Those get args.at[1] added and a
+ * floor of args.at[2]. */
 
 typedef real state;
 
@@ -12,6 +13,8 @@ INLINE state lift(value x, long index, scalars args) {
     return fabs((real)x);
 #elif defined(OF_SQUARES)
     return (real)x * (real)x;
+#elif defined(OF_CUBES)
+    return (real)x * (real)x * fabs((real)x);
 #elif defined(OF_POWERS)
     return pow(fabs((real)x), args.at[0]);
 #else
@@ -40,11 +43,13 @@ INLINE uint pair(uint a, uint b) {
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-#if defined(OF_MAGNITUDES) || defined(OF_SQUARES) || defined(OF_POWERS)
+#if defined(OF_MAGNITUDES) || defined(OF_SQUARES) || defined(OF_CUBES) || defined(OF_POWERS)
     s = at_least(s + args.at[1], args.at[2]);
 #endif
 #if defined(AVERAGED)
     s = careful_divide(s, (real)count);
+#elif defined(ROOTED) && defined(OF_CUBES)
+    s = quick_root(s, 3);
 #elif defined(ROOTED)
     s = sqrt(s);
 #endif

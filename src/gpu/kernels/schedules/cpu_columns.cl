@@ -35,7 +35,7 @@ INLINE void find_columns(const context *c, const tile *t, columns *all) {
 #endif
 }
 
-INLINE void fold_lanes(const context *c, uint *row, const columns *all, long first,
+INLINE void fold_lanes(const context *c, __private uint *row, const columns *all, long first,
                        const segment *covered, bool whole, bool afresh) {
     const __global uchar *starts[BATCH];
     EACH(u, BATCH)
@@ -55,31 +55,35 @@ INLINE void fold_lanes(const context *c, uint *row, const columns *all, long fir
             b.x[u] = read_element(at, b.live[u]);
             b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
         }
+        b.evenly_spaced = RUNS == ONE_RUN || SHORT_ROWS;
         b.packed = false;
         put(row, i, fold_states(afresh ? no_elements() : get(row, i), &b, &c->args));
     }
 }
 
-INLINE void fold_steps(const context *c, uint *row, const columns *all, number first, number end) {
+INLINE void fold_steps(const context *c, __private uint *row, const columns *all, number first, number end) {
     if (!ONE_STEP)
         clear_row(row, all->count);
-    _Pragma("nounroll") for (number n = first; n < end; n += BATCH) {
+    #pragma nounroll
+    for (number n = first; n < end; n += BATCH) {
         segment covered[BATCH];
         bool whole = true;
         EACH(u, BATCH) {
             covered[u] = find_segment(c, n + u, n + u < end);
-            whole &= covered[u].room == (uint)c->geometry->step_length;
+            whole &= covered[u].room == step_length(c);
         }
         long i = 0;
-        _Pragma("nounroll") for (; whole && i + CPU_LANES <= all->count; i += CPU_LANES)
+        #pragma nounroll
+        for (; whole && i + CPU_LANES <= all->count; i += CPU_LANES)
             fold_lanes(c, row, all, i, covered, true, ONE_STEP);
-        _Pragma("nounroll") for (; i < all->count; i += CPU_LANES)
+        #pragma nounroll
+        for (; i < all->count; i += CPU_LANES)
             fold_lanes(c, row, all, i, covered, false, ONE_STEP);
     }
 }
 
 /* Folds each result's columns into one, and returns the row that holds them. */
-INLINE const uint *fold_copies(const context *c, uint *row, uint *spare, long count) {
+INLINE const __private uint *fold_copies(const context *c, __private uint *row, __private uint *spare, long count) {
     uint copies = c->geometry->step_length;
     if (!c->phase->rows_are_inner) {
         clear_row(row + count * copies, CPU_LANES);
@@ -94,7 +98,8 @@ INLINE const uint *fold_copies(const context *c, uint *row, uint *spare, long co
     if (copies == 1)
         return row;
     clear_row(spare, count);
-    _Pragma("nounroll") for (uint copy = 0; copy < copies; copy++) {
+    #pragma nounroll
+    for (uint copy = 0; copy < copies; copy++) {
         EACH_IN_LANES(i, count) {
             int column = (int)LESSER(i, count - 1) * copies + copy;
             put(spare, i, combine_states(get(spare, i), get(row, column), &c->args));
@@ -107,7 +112,7 @@ INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total, recent;
     columns all;
     find_columns(c, t, &all);
-    uint *row = total.words;
+    __private uint *row = total.words;
     number n = t->first_step;
     do {
         const number end = LESSER(n + CHAIN_STEPS * BATCH, t->end_step);

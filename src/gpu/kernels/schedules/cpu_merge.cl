@@ -3,7 +3,8 @@
 INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total;
     clear_row(total.words, t->count);
-    _Pragma("nounroll") for (number split = t->first_step; split < t->end_step; split++) {
+    #pragma nounroll
+    for (number split = t->first_step; split < t->end_step; split++) {
         const __global uint *in = scratch_at(c, c->phase->input, split, t->first);
         EACH_IN_LANES(i, t->count) {
             states part = i < t->count ? load_global(in + i, c->geometry->result_count) : no_elements();

@@ -1,7 +1,7 @@
 /* Rows on a CPU: each row streams through one set of lanes. The lanes of all the tile's rows are
  * then folded together, by shuffles, which costs about one vector operation for each row. */
 
-INLINE void fold_segment(const context *c, uint *lanes, number base, segment covered, bool whole,
+INLINE void fold_segment(const context *c, __private uint *lanes, number base, segment covered, bool whole,
                          bool afresh) {
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;
     const __global uchar *first = c->src + (number)(base + covered.offset);
@@ -13,22 +13,24 @@ INLINE void fold_segment(const context *c, uint *lanes, number base, segment cov
             b.x[u] = read_element(first + place * stride, b.live[u]);
             b.index[u] = covered.index + (number)place * (number)c->geometry->index_stride;
         }
+        b.evenly_spaced = true;
         b.packed = false;
         put(lanes, i, fold_states(afresh ? no_elements() : get(lanes, i), &b, &c->args));
     }
 }
 
-INLINE void fold_row(const context *c, const tile *t, uint *total, uint *recent, number base) {
+INLINE void fold_row(const context *c, const tile *t, __private uint *total, __private uint *recent, number base) {
     if (ONE_STEP) {
         fold_segment(c, total, base, find_segment(c, 0, true), !RAGGED, true);
         return;
     }
-    uint *lanes = total;
+    __private uint *lanes = total;
     number n = t->first_step;
     do {
         clear_row(lanes, CPU_LANES);
         const number end = LESSER(n + CHAIN_STEPS, t->end_step);
-        _Pragma("nounroll") for (; n < end; n++) {
+        #pragma nounroll
+        for (; n < end; n++) {
             segment covered = find_segment(c, n, true);
             if (covered.room == BATCH * CPU_LANES)
                 fold_segment(c, lanes, base, covered, true, false);
@@ -43,8 +45,9 @@ INLINE void fold_row(const context *c, const tile *t, uint *total, uint *recent,
 
 INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total;
-    uint *recent = total.words + COLUMNS;
-    _Pragma("nounroll") for (uint row = 0; row < t->count; row++) {
+    __private uint *recent = total.words + COLUMNS;
+    #pragma nounroll
+    for (uint row = 0; row < t->count; row++) {
         number base = walk_to(c, c->geometry->result_offset, t->first + row);
         fold_row(c, t, total.words + row * CPU_LANES, recent, base);
     }

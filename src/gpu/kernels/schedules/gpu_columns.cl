@@ -13,6 +13,7 @@ INLINE void fold_columns(const context *c, states *s, const vector *v, const seg
             b.index[u] = covered[u].index + copy[column] * (number)c->geometry->index_stride;
             b.live[u] = whole || copy[column] < covered[u].room;
         }
+        b.evenly_spaced = RUNS == ONE_RUN;
         b.packed = false;
         s[column] = fold_states(s[column], &b, &c->args);
     }
@@ -21,7 +22,7 @@ INLINE void fold_columns(const context *c, states *s, const vector *v, const seg
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
     const geometry *g = c->geometry;
     const uint lanes = c->phase->lanes;
-    const uint copies = PACKED ? g->step_length : 1;
+    const uint copies = step_length(c);
     const uint width = t->count * copies;
     const uint lane = divide(lane_number(), c->phase->across);
     const uint left = (lane_number() - lane * (uint)c->phase->across.value) / TEAM * TEAM * VECTOR_LENGTH;
@@ -36,7 +37,8 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
         copy[column] = PACKED ? divide(left + place_in_team(column), g->inner) : 0;
     }
 
-    _Pragma("nounroll") for (number n = t->first_step; n < t->end_step; n += UNROLL * lanes) {
+    #pragma nounroll
+    for (number n = t->first_step; n < t->end_step; n += UNROLL * lanes) {
         segment covered[UNROLL];
         vector v[UNROLL];
         load_steps(c, base, n + lane, lanes, active ? t->end_step : 0, covered, v);
@@ -56,5 +58,5 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
         if (active && place < width)
             put(board, lane * width + place, s[column]);
     }
-    deliver_board(c, t, board, lanes * copies, is_whole(c));
+    deliver_board(c, *t, board, lanes * copies);
 }

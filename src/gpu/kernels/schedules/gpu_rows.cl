@@ -8,6 +8,7 @@ INLINE states fold_vector(const context *c, states s, vector v, segment covered,
         b.index[i] = covered.index + place_in_team(i) * (number)c->geometry->index_stride;
         b.live[i] = whole || place_in_team(i) < covered.room;
     }
+    b.evenly_spaced = !BLOCK_READS;
     b.packed = whole;
     EACH(w, VECTOR_WORDS)
         b.words[w] = v.word[w];
@@ -23,7 +24,8 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const number end = row < t->count ? t->end_step : 0;
 
     states s = no_elements();
-    _Pragma("nounroll") for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
+    #pragma nounroll
+    for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
         segment covered[UNROLL];
         vector v[UNROLL];
         load_steps(c, base, n + lane / TEAM, teams, end, covered, v);
@@ -38,7 +40,13 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const uint neighbours = LESSER(lanes, SHUFFLE_WIDTH);
     const uint shift = 31 - clz(neighbours);
     s = combine_neighbours(c, s, neighbours);
-    if ((lane & (neighbours - 1)) == 0 && row < t->count)
+    const bool leads = (lane & (neighbours - 1)) == 0 && row < t->count;
+    if (IN_SUB_GROUP && !FOLDS_PART) {
+        if (leads)
+            deliver(c, true, 0, t->first + row, s);
+        return;
+    }
+    if (leads)
         put(board, (lane >> shift) * t->count + row, s);
-    deliver_board(c, t, board, lanes >> shift, is_whole(c));
+    deliver_board(c, *t, board, lanes >> shift);
 }

@@ -1,4 +1,4 @@
-/* The sum of magnitudes to the power p, args.at[0], and with ROOTED its p-th root. Powers are of
+/* The sum of magnitudes to a high power p, args.at[0], and with ROOTED its p-th root. Powers are of
  * ratios to the largest magnitude so far, so they stay in range, and their logarithms are small
  * where they matter. args.at[1] is added, under ROOTED as one more element; args.at[2] is a floor. */
 
@@ -57,7 +57,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
 INLINE void finish(state s, long count, scalars args, result *out) {
 #ifdef ROOTED
     s = combine(s, OWN(single)(args.at[1]), args);
-    real norm = s.top * pow(s.powers, 1 / args.at[0]);
+    real norm = s.top * quick_root(s.powers, args.at[0]);
 #else
     real norm = pow(s.top, args.at[0]) * s.powers + args.at[1];
 #endif

@@ -1,0 +1,82 @@
+/* The sum of magnitudes to a low power, and with ROOTED its root. The power is 2 or 3 (OF_SQUARES,
+ * OF_CUBES) or args.at[0]. To stay in range, magnitudes are taken in a unit, a power of two near
+ * the largest so far. args.at[1] is added, under ROOTED as one more element; args.at[2] is a floor.
+ */
+
+typedef struct {
+    real unit;
+    real powers;
+} state;
+
+INLINE state identity(void) {
+    state s = {REAL_MIN, 0};
+    return s;
+}
+
+INLINE real OWN(power)(real x, scalars args) {
+#if defined(OF_SQUARES)
+    return x * x;
+#elif defined(OF_CUBES)
+    return x * x * fabs(x);
+#else
+    return quick_exp2(args.at[0] * quick_log2(fabs(x)));
+#endif
+}
+
+/* The same sum in a unit that suits `size` too; `inverse` receives 1 / unit. */
+INLINE state OWN(rescale)(state s, real size, real *inverse, scalars args) {
+    const real_bits one = as_real_bits((real)1);
+    const real_bits highest = 2 * one - as_real_bits(REAL_MIN);
+    real_bits unit = as_real_bits(quick_max(size, s.unit)) & EXPONENT_MASK;
+    unit = LESSER(unit, highest);
+    *inverse = as_real(2 * one - unit);
+    s.powers *= OWN(power)(s.unit * *inverse, args);
+    s.unit = as_real(unit);
+    return s;
+}
+
+INLINE state OWN(include)(state s, real x, scalars args) {
+    real inverse;
+    s = OWN(rescale)(s, fabs(x), &inverse, args);
+    s.powers += OWN(power)(x * inverse, args);
+    return s;
+}
+
+INLINE state lift(value x, long index, scalars args) {
+    return OWN(include)(identity(), (real)x, args);
+}
+
+INLINE state combine(state a, state b, scalars args) {
+    real inverse;
+    a = OWN(rescale)(a, b.unit, &inverse, args);
+    a.powers += b.powers * OWN(power)(b.unit * inverse, args);
+    return a;
+}
+
+#define HAS_FOLD
+INLINE state fold(state s, const batch *b, scalars args) {
+    real x[BATCH], size = s.unit, inverse, part = 0;
+    EACH(i, BATCH) {
+        x[i] = b->live[i] ? (real)b->x[i] : 0;
+        size = quick_max(fabs(x[i]), size);
+    }
+    s = OWN(rescale)(s, size, &inverse, args);
+    EACH(i, BATCH)
+        part += OWN(power)(x[i] * inverse, args);
+    s.powers += part;
+    return s;
+}
+
+INLINE void finish(state s, long count, scalars args, result *out) {
+#if defined(ROOTED) && defined(WITH_EPS)
+    s = OWN(include)(s, args.at[1], args);
+#endif
+#if defined(ROOTED) && defined(OF_SQUARES)
+    real norm = sqrt(s.powers) * s.unit;
+#elif defined(ROOTED)
+    real norm = quick_root(s.powers, args.at[0]) * s.unit;
+#else
+    real norm = pow(s.unit, args.at[0]) * s.powers + args.at[1];
+#endif
+    *out = from_real(at_least(norm, args.at[2]));
+}
