@@ -146,10 +146,11 @@ static int64_t steps_per_split(const draft *d) {
     const int64_t result_size = d->job->reduced_count * d->element_size;
     const int64_t state_size = INT64_C(4) * d->words;
 
+    const int64_t allowance = d->job->desc.batch_invariant ? 0 : SCRATCH_ALLOWANCE;
     const int64_t per_wave = greater(wave_size(d) / tiles, 1);
     int64_t splits = per_wave;
     splits = lesser(splits, result_size / divide_up(d->tune->min_split_size, lesser(d->width, line)));
-    splits = lesser(splits, greater(SCRATCH_ALLOWANCE / d->results, result_size / 128) / state_size);
+    splits = lesser(splits, greater(allowance / d->results, result_size / 128) / state_size);
     const int64_t needed = divide_up(steps, d->max_steps);
     splits = needed > per_wave ? round_up(needed, per_wave) : greater(splits, needed);
     int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);

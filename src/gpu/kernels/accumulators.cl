@@ -22,9 +22,36 @@ INLINE void clear_row(__private uint *row, long count) {
         put(row, i, no_elements());
 }
 
+/* States that are about to be combined into the same array are copied here first, since the
+ * compiler cannot tell that the lanes do not meet. */
+typedef uint16 lane_words __attribute__((aligned(4), may_alias));
+typedef struct staged_states {
+    uint words[WORDS * 2 * CPU_LANES];
+} staged_states;
+
+INLINE void stage_states(staged_states *to, const __private uint *from, int count) {
+    EACH(w, WORDS) {
+        EACH(k, 2) {
+            if (k * CPU_LANES < count)
+                ((lane_words *)to->words)[2 * w + k] = ((const __private lane_words *)(from + w * PITCH))[k];
+        }
+    }
+}
+
+INLINE states get_staged(const staged_states *from, long i) {
+    return load_private(from->words + i, 2 * CPU_LANES);
+}
+
 INLINE void add_row(const context *c, __private uint *row, const __private uint *other, long count) {
-    EACH_IN_LANES(i, count)
-        put(row, i, combine_states(get(row, i), i < count ? get(other, i) : no_elements(), &c->args));
+#pragma nounroll
+    for (long first = 0; first < count; first += CPU_LANES) {
+        staged_states added;
+        stage_states(&added, other + first, CPU_LANES);
+        EACH_LANE(i, first) {
+            states part = i < count ? get_staged(&added, lane) : no_elements();
+            put(row, i, combine_states(get(row, i), part, &c->args));
+        }
+    }
 }
 
 /* Halves the `copies` neighbours that each of `count` results has, for as long as their number is
@@ -32,8 +59,13 @@ INLINE void add_row(const context *c, __private uint *row, const __private uint 
 INLINE uint halve_neighbours(const context *c, __private uint *row, long count, uint copies) {
     for (; copies % 2 == 0; copies /= 2) {
         clear_row(row + count * copies, 2 * CPU_LANES);
-        EACH_IN_LANES(i, count * copies / 2)
-            put(row, i, combine_states(get(row, 2 * i), get(row, 2 * i + 1), &c->args));
+#pragma nounroll
+        for (long first = 0; first < count * copies / 2; first += CPU_LANES) {
+            staged_states pairs;
+            stage_states(&pairs, row + 2 * first, 2 * CPU_LANES);
+            EACH_LANE(i, first)
+                put(row, i, combine_states(get_staged(&pairs, 2 * lane), get_staged(&pairs, 2 * lane + 1), &c->args));
+        }
     }
     return copies;
 }

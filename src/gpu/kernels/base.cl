@@ -8,11 +8,12 @@
 /* A loop of constant length that must vanish, so that the arrays it indexes stay in registers. */
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); i++)
 
-/* A CPU's lanes are the turns of a loop that the compiler makes into one vector operation. */
+/* A CPU's lanes are the turns of a loop that the compiler makes into one vector operation. It is
+ * not told to assume that this is safe: lanes would then share a reducer's own arrays. */
 #define CPU_LANES 16
 #if ON_CPU
 #define EACH_LANE(i, first)                                                                        \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)")         \
+    _Pragma("clang loop vectorize(enable) vectorize_width(16) interleave_count(1)")         \
         _Pragma("clang loop unroll(disable)") for (long lane = 0, i = (first); lane < CPU_LANES;   \
                                                    lane++, i++)
 /* Visits 0 to n - 1, and what follows up to a whole number of lanes. */

@@ -29,12 +29,14 @@ INLINE states combine_neighbours(const context *c, states s, uint lanes) {
 /* States that a lane reads at once. The work ends with these trees, so their depth is all loss. */
 #define FAN_IN (WORDS == 1 ? 8 : WORDS <= 4 ? 4 : 2)
 
-INLINE states combine_all(const context *c, states *parts) {
-    EACH(level, 3) {
-        EACH(k, FAN_IN >> (level + 1))
-            parts[k] = combine_states(parts[2 * k], parts[2 * k + 1], &c->args);
-    }
-    return parts[0];
+INLINE states combine_all(const context *c, const states *parts) {
+    /* A tree in an array: each sum goes on the end, behind the pairs still to come. */
+    states all[2 * FAN_IN - 1];
+    EACH(k, FAN_IN)
+        all[k] = parts[k];
+    EACH(k, FAN_IN - 1)
+        all[FAN_IN + k] = combine_states(all[2 * k], all[2 * k + 1], &c->args);
+    return all[2 * FAN_IN - 2];
 }
 
 /* Combines the states at `first`, `first + pitch`... up to `end`. */

@@ -126,7 +126,7 @@ INLINE result OWN(rounded_mean)(result total, ulong count) {
         }
     }
     quotient += !TRUNCATES && 2 * rest + (quotient & 1) > count;
-    return negative ? from_integer(-quotient) : from_unsigned(quotient);
+    return negative ? from_integer((long)(0 - quotient)) : from_unsigned(quotient);
 }
 #endif
 

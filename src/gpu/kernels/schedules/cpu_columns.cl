@@ -40,6 +40,12 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
     const __global uchar *starts[BATCH];
     EACH(u, BATCH)
         starts[u] = c->src + (number)(all->base + covered[u].offset);
+#if !STRIDED && !SHORT_ROWS && defined(X_AHEAD)
+    if (first * ELEMENT_SIZE % 64 == 0) {
+        EACH(u, BATCH)
+            __builtin_prefetch(starts[u] + first * ELEMENT_SIZE + X_AHEAD, 0, X_LEVEL);
+    }
+#endif
     EACH_LANE(i, first) {
         const uint copy = PACKED ? all->copy[PACKED ? i : 0] : 0;
         batch b;

@@ -46,12 +46,13 @@ INLINE const __local element *stage_step(const context *c, number origin, __loca
     }
 #pragma nounroll
     for (uint n = lane_number(); at_edge && n < layout->vector_count; n += GROUP_SIZE) {
-        if (!find_vector(layout, n, origin, skew, &offset, &place[0]))
+        uint to;
+        if (!find_vector(layout, n, origin, skew, &offset, &to))
             continue;
         if (offset < size - LESSER(size, VECTOR_SIZE - 1))
-            stage[place[0]] = words_of(load_aligned(c->src + offset));
+            stage[to] = words_of(load_aligned(c->src + offset));
         else if (offset + VECTOR_SIZE < size + VECTOR_SIZE)
-            stage[place[0]] = words_of(gather(c, offset));
+            stage[to] = words_of(gather(c, offset));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     return (const __local element *)stage + skew / ELEMENT_SIZE;
