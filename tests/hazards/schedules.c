@@ -110,8 +110,6 @@ static bool run_if_reached(trial t, hazard *write) {
     static const int64_t no_inner[] = {1, 0}, inners[] = {3, 19, 67, 96, 276, 1044, 2051, 0};
     if (reads_blocks(t.how))
         t.where.profile = TENRED_PROFILE_INTEL;
-    else if (t.where.profile == TENRED_PROFILE_INTEL && t.phases == LONG_LINES)
-        t.where.profile = TENRED_PROFILE_GENERIC; /* Intel's reads every long row in blocks */
     const bool by_rows = strstr(t.how->tag, "ac") != NULL;
     const int64_t max_fold = t.phases != CAPPED_FOLDS         ? 0
                              : by_rows && reads_blocks(t.how) ? 256
@@ -154,6 +152,10 @@ static void run_trial(trial t, hazard *write) {
     assert_true(makes_claims(t.uses, write));
     if (reads_blocks(t.how) && tenred_type_get_info(t.uses->desc.src.type)->size > 4)
         return; /* a block read deals out words, and would part an element's halves */
+    if (run_if_reached(t, write))
+        return;
+    if (t.where.profile == TENRED_PROFILE_INTEL)
+        t.where.profile = TENRED_PROFILE_GENERIC; /* Intel's reads in blocks wherever it can */
     if (!run_if_reached(t, write) && !run_each_algorithm(t, write))
         fail_msg("no shape of %s in %s reaches %s with %s at depth %d under the profile %s",
                  tenred_type_get_info(t.uses->desc.src.type)->name, t.how->tag, t.how->schedule,
