@@ -80,6 +80,8 @@ static bool powers_stay_in_range(const use *u, double p) {
     tenred_type type = u->job->desc.src.type;
     if (u->job->computes_in_f64)
         return type != TENRED_F64;
+    if (u->output->eps != 0 && !isnormal((float)u->output->eps))
+        return false; /* its root may still be a float */
     return type != TENRED_F32 && type != TENRED_BF16 && u->src->size < (p == 2 ? 8 : 4);
 }
 
