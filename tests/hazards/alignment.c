@@ -3,17 +3,17 @@
 
 static void random_bytes(line *l) {
     uint64_t seed = (uint64_t)l->number;
-    int64_t sum = 0, bits = 0, nonzero = 0;
+    int64_t sum = 0, bits = 0, best = 0;
     for (int64_t i = 0; i < l->n; i++) {
         const int64_t x = random_below(&seed, 256) - 128;
         l->x[i] = x;
         sum += x;
         bits ^= x;
-        nonzero += x != 0;
+        best = x > l->x[best] ? i : best;
     }
     expect(l, TENRED_SUM, sum);
     expect(l, TENRED_XOR, bits);
-    expect(l, TENRED_COUNT_NONZERO, nonzero);
+    expect(l, TENRED_ARGMAX, best);
 }
 
 void reads_may_be_misaligned_or_partial(void **state) {

@@ -42,7 +42,7 @@ const kit s8_kit = {
     {.src.type = TENRED_S8,
      .outputs = {{OUTPUT(SUM, S32)},
                  {OUTPUT(XOR, S8)},
-                 {OUTPUT(COUNT_NONZERO, S32)},
+                 {OUTPUT(ARGMAX, S32)},
                  {OUTPUT(MEAN, F32), .post_ops = twice_plus_one_squared, .post_op_count = 2}}},
     .turn = 2};
 

@@ -17,7 +17,7 @@ extern const kit f32_sums;  /* sum, mean, var, sumsquare */
 extern const kit f32_norms; /* logsumexp, l2, norm_lp_sum with p = 1.5, argmax with ties=last */
 extern const kit f16_kit;   /* mean, sum into f32, max, min */
 extern const kit e4m3_kit;  /* min, max, absmax, argmin */
-extern const kit s8_kit;    /* sum into s32, xor, count_nonzero, (2 mean + 1)^2 into f32 */
+extern const kit s8_kit;    /* sum into s32, xor, argmax, (2 mean + 1)^2 into f32 */
 extern const kit s32_kit;   /* mean, sum, argmax, mul */
 extern const kit s64_kit;   /* max, sum, argmin, var into f32 */
 
@@ -32,6 +32,7 @@ extern const kit s64_kit;   /* max, sum, argmin, var into f32 */
     X(long_sums_do_not_stall)                                                                      \
     X(integers_are_exact)                                                                          \
     X(squares_stay_in_range)                                                                       \
+    X(eps_may_lie_beyond_the_accumulator)                                                          \
     X(rescaling_at_every_step_loses_nothing)                                                       \
     X(variance_survives_a_large_mean)                                                              \
     X(variance_survives_a_poor_pivot)                                                              \

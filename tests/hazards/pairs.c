@@ -12,6 +12,7 @@ static void extremes(line *l) {
     l->x[l->other] = l->number % 4 < 2 ? format->lowest : middle - 3;
     expect(l, TENRED_MAX, l->x[l->place]);
     expect(l, TENRED_MIN, l->x[l->other]);
+    expect(l, TENRED_ARGMIN, l->other);
     expect(l, TENRED_ABSMAX, fmaxl(l->x[l->place], -l->x[l->other]));
 }
 
@@ -21,6 +22,7 @@ static void one_nan_or_zero(line *l) {
     l->x[l->place] = -copysignl(nan ? NAN : 0, l->x[0]);
     expect(l, TENRED_MAX, nan ? NAN : 0.0);
     expect(l, TENRED_MIN, nan ? NAN : -0.0);
+    expect(l, TENRED_ARGMIN, nan ? l->place : 0);
     expect(l, TENRED_ABSMAX, nan ? NAN : 0.0);
 }
 
@@ -28,9 +30,11 @@ void pairs_take_the_odd_element(void **state) {
     (void)state;
     static const tenred_type types[] = {TENRED_BF16, TENRED_F16, TENRED_S16, TENRED_U16};
     for (int i = 0; i < (runs_full_matrix() ? COUNT_OF(types) : 1); i++) {
-        const kit pairs = {
-            .desc = {.src.type = types[i],
-                     .outputs = {{OUTPUT(MAX, F32)}, {OUTPUT(MIN, F32)}, {OUTPUT(ABSMAX, F32)}}}};
+        const kit pairs = {.desc = {.src.type = types[i],
+                                    .outputs = {{OUTPUT(MAX, F32)},
+                                                {OUTPUT(MIN, F32)},
+                                                {OUTPUT(ABSMAX, F32)},
+                                                {OUTPUT(ARGMIN, S32)}}}};
         on_gpu_rows(&pairs, extremes);
         if (format_of(types[i])->is_float)
             on_gpu_rows(&pairs, one_nan_or_zero);

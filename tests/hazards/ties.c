@@ -25,7 +25,7 @@ static void a_plateau(line *l) {
 
 void ties_go_by_the_logical_index(void **state) {
     (void)state;
-    const kit *kits[] = {&f32_order, &f32_norms, &s32_kit};
+    const kit *kits[] = {&f32_order, &f32_norms, &s32_kit, &s8_kit};
     for (int i = 0; i < COUNT_OF(kits); i++) {
         at_length(kits[i], 4096, three_ones);
         on_every_schedule(kits[i], two_ones);
