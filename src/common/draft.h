@@ -13,6 +13,10 @@
 #define CPU_CHAIN 32
 #define MERGE_CHAIN 32
 
+/* Bytes of source for each byte of scratch, beyond a fixed allowance. A chain that is just too
+ * long makes two splits, so this is twice what 1% asks for. */
+#define SOURCE_PER_SCRATCH 256
+
 #define CPU_LANES 16
 #define VECTOR_SIZE 16
 
@@ -69,6 +73,11 @@ static inline int64_t step_count(const draft *d) {
 
 static inline bool reduces_padding(const draft *d) {
     return (d->form.padded_dims & d->job->reduced_dims) != 0;
+}
+
+/* Whether a split of this many elements keeps its state under 1% of their size. */
+static inline bool outweighs_state(const draft *d, int64_t elements) {
+    return elements * d->element_size >= INT64_C(4) * d->words * SOURCE_PER_SCRATCH;
 }
 
 static inline int64_t wanted_groups(const draft *d) {

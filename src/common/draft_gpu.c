@@ -137,6 +137,9 @@ static void shape_wide_columns(draft *d) {
     const int64_t burst = clamp(d->tune->burst_size / (4 * v->vector_words), 1, v->group_size);
 
     int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), 1, v->group_size / burst);
+    while (lanes < v->group_size && steps > lanes * v->unroll * GPU_CHAIN &&
+           !outweighs_state(d, lanes * v->unroll * GPU_CHAIN))
+        lanes *= 2;
     int64_t most = v->group_size / lanes;
     /* A block read, or else the sectors at a tile's edge, should not be shared between groups. */
     v->block_reads = block_reads_fit(d, most);

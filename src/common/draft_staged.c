@@ -1,5 +1,5 @@
-/* Shapes the box that the staged schedule copies into local memory. Its sides are a whole row (the
- * fastest block, if that is reduced), and parts of two kept blocks and of the next reduced one. */
+/* Shapes the box that the staged schedule copies into local memory. Its sides are parts of the
+ * two fastest kept blocks, the whole of a short reduced one if there is one, and part of the next. */
 #include "common/draft.h"
 
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
@@ -9,11 +9,12 @@
 /* What finding a batch costs, where a whole element costs 2 and a masked one 4. */
 #define BATCH_COST 10
 
-enum { NEAR, FAR, RUN, SIDES };
+enum { NEAR, FAR, ROW, RUN, SIDES };
+#define MAX_GRID_SIDES 2
 
 typedef struct box {
-    block row;
     block blocks[SIDES];
+    int order[SIDES]; /* by stride */
     int64_t lengths[SIDES];
     int64_t capacity; /* in vectors */
     int64_t element_size;
@@ -27,17 +28,20 @@ typedef struct box {
     int64_t vectors; /* of local memory */
 } box;
 
-static void lay_out(box *b) {
-    int order[SIDES] = {NEAR, FAR, RUN};
-    for (int i = RUN; i > 0 && b->blocks[order[i]].stride < b->blocks[order[i - 1]].stride; i--) {
-        order[i] = order[i - 1];
-        order[i - 1] = RUN;
+static void sort_sides(box *b) {
+    for (int side = 0; side < SIDES; side++) {
+        int place = side;
+        for (; place > 0 && b->blocks[side].stride < b->blocks[b->order[place - 1]].stride; place--)
+            b->order[place] = b->order[place - 1];
+        b->order[place] = side;
     }
+}
 
-    int64_t span = (b->row.size - 1) * b->row.stride + 1;
+static void lay_out(box *b) {
+    int64_t span = 1;
     b->grid_count = 0;
     for (int i = 0; i < SIDES; i++) {
-        int side = order[i];
+        int side = b->order[i];
         int64_t stride = b->blocks[side].stride;
         b->local_strides[side] = b->lengths[side] > 1 ? stride : 0;
         if (stride <= span + greater(span / 8, SECTOR_SIZE / b->element_size - 1) && !b->grid_count)
@@ -73,7 +77,7 @@ static void take_results(box *b, int64_t most) {
     b->lengths[NEAR] = cut(b, NEAR, most);
     b->lengths[FAR] = cut(b, FAR, greater(most / b->blocks[NEAR].size, 1));
     lay_out(b);
-    if (b->grid_count == SIDES) {
+    if (b->grid_count > MAX_GRID_SIDES) {
         b->lengths[FAR] = 1;
         lay_out(b);
     }
@@ -113,7 +117,7 @@ static int64_t element_capacity(const box *b) {
 /* Whole results, if that gives most lanes one. */
 static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
     int64_t count = d->job->reduced_count;
-    if (count != b->row.size * b->blocks[RUN].size || count > d->max_fold)
+    if (count != b->lengths[ROW] * b->blocks[RUN].size || count > d->max_fold)
         return false;
     int64_t most = lesser(element_capacity(b) / count, greater(d->results / wanted_groups(d), group));
     b->lengths[RUN] = b->blocks[RUN].size;
@@ -129,7 +133,7 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
         if (!fit_results(b, results))
             return false;
         int64_t most = element_capacity(b) / results_in(b);
-        fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->row.size, 1));
+        fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->lengths[ROW], 1));
         bool could_be_longer = b->lengths[FAR] > 1 && b->lengths[RUN] < b->blocks[RUN].size;
         if (!could_be_longer || b->piece_size >= INT64_C(2) * d->tune->burst_size)
             return true;
@@ -140,10 +144,10 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
 /* Picks the axis that batches lie along, and their size, for the least work in each lane. */
 static void choose_batches(draft *d, const box *b) {
     const staged_axis axes[2] = {
-        {b->row.index_stride, (int32_t)b->row.stride, (int32_t)b->row.size},
+        {b->blocks[ROW].index_stride, (int32_t)b->local_strides[ROW], (int32_t)b->lengths[ROW]},
         {b->blocks[RUN].index_stride, (int32_t)b->local_strides[RUN], 0},
     };
-    const int64_t lengths[2] = {b->row.size, b->lengths[RUN]};
+    const int64_t lengths[2] = {b->lengths[ROW], b->lengths[RUN]};
     const int smallest = d->specialises ? 1 : d->variant.batch;
     const int largest = d->specialises ? MAX_BATCH : d->variant.batch;
     int64_t least_cost = INT64_MAX;
@@ -195,23 +199,37 @@ static void describe_box(draft *d, const box *b) {
     d->step_length = b->lengths[RUN];
 }
 
+/* A short reduced block next to a narrow inner one is a row too: a step of it alone is tiny. */
+static bool has_row(const draft *d) {
+    const block first = block_at(&d->form.reduced, 0);
+    const int64_t size = first.size * first.stride * d->element_size;
+    return d->form.reduces_fastest ||
+           (d->form.reduced.count > 1 && size <= d->tune->burst_size && first.size <= d->max_fold);
+}
+
 bool draft_staged(draft *d) {
-    const int run_block = d->form.reduces_fastest;
+    const int run_block = has_row(d);
+    const block row = run_block ? block_at(&d->form.reduced, 0) : (block){.size = 1};
     variant v = gpu_variant(d, GPU_STAGED);
     box b = {
-        .row = run_block ? fastest_block(d) : (block){.size = 1},
-        .blocks = {block_at(&d->form.kept, 0), block_at(&d->form.kept, 1),
+        .blocks = {block_at(&d->form.kept, 0), block_at(&d->form.kept, 1), row,
                    block_at(&d->form.reduced, run_block)},
+        .lengths[ROW] = row.size,
         .capacity = (int64_t)v.group_size * v.unroll,
         .element_size = d->element_size,
     };
     /* How lanes share a result depends on the kept blocks, and padding would need masks. */
     if (d->job->desc.batch_invariant || reduces_padding(d) || d->job->reduced_count == 0 ||
-        b.row.size > lesser(d->max_fold, element_capacity(&b)) ||
+        row.size > lesser(d->max_fold, element_capacity(&b)) ||
         fastest_block(d).stride * d->element_size > SECTOR_SIZE)
         return false;
+    sort_sides(&b);
     v.one_step = fit_in_one_step(d, &b, v.group_size);
     if (!v.one_step && !fit_in_steps(d, &b, v.group_size))
+        return false;
+    const int64_t step_fold = row.size * b.lengths[RUN];
+    if (b.grid_count > MAX_GRID_SIDES ||
+        (d->job->reduced_count > step_fold * GPU_CHAIN && !outweighs_state(d, step_fold * GPU_CHAIN)))
         return false;
 
     v.in_pieces = b.grid_count > 0 || !d->specialises;

@@ -120,7 +120,7 @@ static void draft_first_phase(draft *d, const shape *form) {
 
 /* The source elements of one result that a step covers. */
 static int64_t step_fold(const draft *d) {
-    return d->step_length * (d->run_block ? fastest_block(d).size : 1);
+    return d->step_length * (d->run_block ? d->form.reduced.at[0].size : 1);
 }
 
 /* The work-groups that run at once. Splits make one such wave, since a second, thin one takes as
@@ -150,7 +150,7 @@ static int64_t steps_per_split(const draft *d) {
     const int64_t per_wave = greater(wave_size(d) / tiles, 1);
     int64_t splits = per_wave;
     splits = lesser(splits, result_size / divide_up(d->tune->min_split_size, lesser(d->width, line)));
-    splits = lesser(splits, greater(allowance / d->results, result_size / 128) / state_size);
+    splits = lesser(splits, greater(allowance / d->results, result_size / SOURCE_PER_SCRATCH) / state_size);
     const int64_t needed = divide_up(steps, d->max_steps);
     splits = needed > per_wave ? round_up(needed, per_wave) : greater(splits, needed);
     int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);

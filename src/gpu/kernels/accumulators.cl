@@ -70,6 +70,20 @@ INLINE uint halve_neighbours(const context *c, __private uint *row, long count, 
     return copies;
 }
 
+#define CACHE_LINE 64
+#define LANES_SIZE (CPU_LANES * ELEMENT_SIZE)
+/* How far ahead of a contiguous stream its bytes are asked for. */
+#define STREAM_LEAD 2048
+
+/* Hardware prefetchers stop at each page, and some take no notice of masked loads. A prefetch
+ * never faults, so the address may lie outside the source. */
+INLINE void fetch_ahead(const __global uchar *at, int size) {
+#if ON_POCL
+    EACH(line, (size + CACHE_LINE - 1) / CACHE_LINE)
+        __builtin_prefetch(at + line * CACHE_LINE, 0, 3);
+#endif
+}
+
 /* A dead lane reads nothing: with masked loads that costs nothing either. */
 INLINE value read_element(const __global uchar *at, bool live) {
     return decode(live ? *(const __global element *)at : 0);

@@ -1,6 +1,19 @@
 /* What every other file uses. The host's defines come before it. */
 
+/* PoCL compiles for the host's own ABI, and vectorises before it links the built-ins. */
+#if ON_CPU && defined(POCL_DEVICE_ADDRESS_BITS)
+#define ON_POCL 1
+#else
+#define ON_POCL 0
+#endif
+
+/* x86's usual convention packs small structs into 64 bits, which survives inlining and spoils
+ * vector code. */
+#if ON_POCL && defined(__x86_64__)
+#define INLINE static inline __attribute__((always_inline, regcall))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
@@ -57,6 +70,18 @@ typedef int signed_bits;
 #endif
 #define MAGNITUDE_MASK (~(real_bits)0 >> 1)
 #define EXPONENT_MASK (MAGNITUDE_MASK >> MANTISSA_BITS << MANTISSA_BITS)
+
+#if ON_POCL
+#define real_abs REAL(__builtin_fabs)
+#define real_fma REAL(__builtin_fma)
+#define real_rint REAL(__builtin_rint)
+#define real_sqrt REAL(__builtin_sqrt)
+#else
+#define real_abs fabs
+#define real_fma fma
+#define real_rint rint
+#define real_sqrt sqrt
+#endif
 
 /* Unlike the built-ins, these take mixed types, and no compiler keeps them from its vectoriser. */
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))

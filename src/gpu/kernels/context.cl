@@ -80,7 +80,7 @@ INLINE number live_length(const context *c, number run) {
         if (at >= (number)b.extent)
             length = 0;
         else if (b.weight.value)
-            length = min(length, divide((number)b.extent - at - 1, b.weight) + 1);
+            length = LESSER(length, divide((number)b.extent - at - 1, b.weight) + 1);
     }
     return length;
 }

@@ -2,7 +2,11 @@
 
 /* The larger number; `b` if `a` is NaN. */
 INLINE real quick_max(real a, real b) {
-    return ON_CPU ? GREATER(a, b) : fmax(a, b);
+#if ON_CPU
+    return GREATER(a, b);
+#else
+    return fmax(a, b);
+#endif
 }
 
 /* Good to a few units in the last place, for a divisor of moderate size. */
@@ -17,7 +21,7 @@ INLINE real quick_divide(real a, real b) {
 /* Exact whenever the quotient is representable, which OpenCL's division need not be. */
 INLINE real careful_divide(real a, real b) {
     real rough = a / b;
-    real refined = rough + fma(-rough, b, a) / b;
+    real refined = rough + real_fma(-rough, b, a) / b;
     return refined == refined ? refined : rough;
 }
 
@@ -72,8 +76,8 @@ INLINE real quick_root(real x, real p) {
 #else
     float exponent = (float)((as_int(x) >> 23) - 127);
     float mantissa = as_float((as_uint(x) & 0x7fffff) | 0x3f800000);
-    float whole = rint(exponent / p);
-    float rest = (fma(-whole, p, exponent) + quick_log2(mantissa)) / p;
+    float whole = real_rint(exponent / p);
+    float rest = (real_fma(-whole, p, exponent) + quick_log2(mantissa)) / p;
     return x >= FLT_MIN && x < INFINITY ? quick_exp2(rest) * quick_exp2(whole) : x;
 #endif
 }

@@ -8,21 +8,12 @@
 #undef fold
 #undef pair
 
-/* x86 passes a struct of up to 16 bytes in 64-bit registers, which survives inlining and spoils
- * vector code. A larger one goes through memory, which the compiler sees through. */
-#if ON_CPU
-#define PASSED_IN_MEMORY uint unused[4];
-#else
-#define PASSED_IN_MEMORY
-#endif
-
 #define SLOT_MEMBER(k) state_##k slot_##k;
 typedef struct states {
     EACH_SLOT(SLOT_MEMBER)
 #if SKIPS_NAN
     number count;
 #endif
-    PASSED_IN_MEMORY
 } states;
 
 typedef struct slot_scalars {
@@ -71,7 +62,6 @@ enum { COUNT_WORDS = SKIPS_NAN * sizeof(number) / 4, WORDS = EACH_SLOT(SLOT_WORD
 
 typedef struct packed_states {
     uint word[WORDS];
-    PASSED_IN_MEMORY
 } packed_states;
 
 INLINE packed_states pack_states(states s) {

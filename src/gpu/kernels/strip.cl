@@ -95,7 +95,7 @@ INLINE real post_op_parameter(const context *c, int post_op, int which) {
 #define ACCUMULATE(k)                                                                              \
     alpha = post_op_parameter(c, k, 0);                                                            \
     READ_STRIP(DST, OUTPUT, operand)                                                               \
-    APPLY(fma(alpha, IN_POST_OP_TYPE(operand[i]), y[i]))
+    APPLY(real_fma(alpha, IN_POST_OP_TYPE(operand[i]), y[i]))
 #define SELECT(type, tensor, condition_type)                                                       \
     READ_STRIP(type, tensor, operand)                                                              \
     READ_STRIP(condition_type, tensor + 1, condition)                                              \

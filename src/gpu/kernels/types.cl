@@ -53,7 +53,7 @@ INLINE ulong saturate(result r, long lowest, ulong highest) {
     INLINE bits encode_##name(result r) {                                                          \
         if (r.exact)                                                                               \
             return (bits)saturate(r, lowest, highest);                                             \
-        real x = r.rounded != r.rounded ? 0 : TRUNCATES ? r.rounded : rint(r.rounded);             \
+        real x = r.rounded != r.rounded ? 0 : TRUNCATES ? r.rounded : real_rint(r.rounded);             \
         return x >= (real)highest ? highest : x <= (real)lowest ? lowest : (type)x;                \
     }
 
@@ -112,7 +112,7 @@ INLINE float decode_f16(ushort x) {
     float wide;
     __asm__("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x));
     return wide;
-#elif ON_CPU && defined(POCL_DEVICE_ADDRESS_BITS)
+#elif ON_POCL
     return __builtin_load_halff((const half *)&x); /* PoCL's vload_half stays scalar */
 #else
     return vload_half(0, (const __private half *)&x);
@@ -133,7 +133,7 @@ INLINE float decode_f8_e4m3(uchar x) {
 INLINE uint round_to_odd(real x) {
     float nearest = (float)x;
     uint bits = as_uint(nearest);
-    return IN_F64 && nearest != x && x == x ? (bits - (fabs((real)nearest) > fabs(x))) | 1 : bits;
+    return IN_F64 && nearest != x && x == x ? (bits - (real_abs((real)nearest) > real_abs(x))) | 1 : bits;
 }
 
 /* Rounds to nearest even in a format of `width` bits. Anything above `highest` becomes that. */

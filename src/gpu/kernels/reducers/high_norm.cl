@@ -24,7 +24,7 @@ INLINE real OWN(share)(real size, real top, real p) {
 }
 
 INLINE state OWN(single)(real x) {
-    state s = {fabs(x), 1};
+    state s = {real_abs(x), 1};
     return s;
 }
 
@@ -43,7 +43,7 @@ INLINE state combine(state a, state b, scalars args) {
 INLINE state fold(state s, const batch *b, scalars args) {
     real size[BATCH], top = s.top, part = 0;
     EACH(i, BATCH) {
-        size[i] = b->live[i] ? fabs((real)b->x[i]) : 0;
+        size[i] = b->live[i] ? real_abs((real)b->x[i]) : 0;
         top = OWN(larger)(top, size[i]);
     }
     /* While all are zero each counts as 1, and the first larger value scales that away. */

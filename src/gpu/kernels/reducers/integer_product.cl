@@ -55,6 +55,6 @@ INLINE void finish(state s, long count, scalars args, result *out) {
     /* A zero among the factors makes `rough` 0 or, after an overflow, NaN: neither test holds. */
     bool negative = s.rough < 0;
     ulong size = negative ? -s.low : s.low;
-    bool wrapped = fabs(s.rough) - (float)size > 0x1p63f;
+    bool wrapped = (negative ? -s.rough : s.rough) - (float)size > 0x1p63f;
     *out = from_wide(s.low, negative ? -1 - (long)wrapped : (long)wrapped);
 }

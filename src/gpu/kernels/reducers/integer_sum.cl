@@ -126,7 +126,7 @@ INLINE result OWN(rounded_mean)(result total, ulong count) {
         }
     }
     quotient += !TRUNCATES && 2 * rest + (quotient & 1) > count;
-    return negative ? from_integer((long)(0 - quotient)) : from_unsigned(quotient);
+    return from_wide(negative ? -quotient : quotient, negative && quotient ? -1 : 0);
 }
 #endif
 

@@ -49,5 +49,5 @@ INLINE state fold(state s, const batch *b, scalars args) {
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-    *out = from_real(s.shift + log(s.sum));
+    *out = from_real(s.sum == 0 ? -INFINITY : s.shift + quick_log2(s.sum) * REAL(0.6931471805599453));
 }

@@ -17,9 +17,9 @@ INLINE real OWN(power)(real x, scalars args) {
 #if defined(OF_SQUARES)
     return x * x;
 #elif defined(OF_CUBES)
-    return x * x * fabs(x);
+    return x * x * real_abs(x);
 #else
-    return quick_exp2(args.at[0] * quick_log2(fabs(x)));
+    return quick_exp2(args.at[0] * quick_log2(real_abs(x)));
 #endif
 }
 
@@ -37,7 +37,7 @@ INLINE state OWN(rescale)(state s, real size, real *inverse, scalars args) {
 
 INLINE state OWN(include)(state s, real x, scalars args) {
     real inverse;
-    s = OWN(rescale)(s, fabs(x), &inverse, args);
+    s = OWN(rescale)(s, real_abs(x), &inverse, args);
     s.powers += OWN(power)(x * inverse, args);
     return s;
 }
@@ -58,7 +58,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
     real x[BATCH], size = s.unit, inverse, part = 0;
     EACH(i, BATCH) {
         x[i] = b->live[i] ? (real)b->x[i] : 0;
-        size = quick_max(fabs(x[i]), size);
+        size = quick_max(real_abs(x[i]), size);
     }
     s = OWN(rescale)(s, size, &inverse, args);
     EACH(i, BATCH)
@@ -72,7 +72,7 @@ INLINE void finish(state s, long count, scalars args, result *out) {
     s = OWN(include)(s, args.at[1], args);
 #endif
 #if defined(ROOTED) && defined(OF_SQUARES)
-    real norm = sqrt(s.powers) * s.unit;
+    real norm = real_sqrt(s.powers) * s.unit;
 #elif defined(ROOTED)
     real norm = quick_root(s.powers, args.at[0]) * s.unit;
 #else

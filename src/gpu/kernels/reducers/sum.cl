@@ -10,13 +10,13 @@ INLINE state identity(void) {
 
 INLINE state lift(value x, long index, scalars args) {
 #if defined(OF_MAGNITUDES)
-    return fabs((real)x);
+    return real_abs((real)x);
 #elif defined(OF_SQUARES)
     return (real)x * (real)x;
 #elif defined(OF_CUBES)
-    return (real)x * (real)x * fabs((real)x);
+    return (real)x * (real)x * real_abs((real)x);
 #elif defined(OF_POWERS)
-    return pow(fabs((real)x), args.at[0]);
+    return pow(real_abs((real)x), args.at[0]);
 #else
     return (real)x;
 #endif
@@ -51,7 +51,7 @@ INLINE void finish(state s, long count, scalars args, result *out) {
 #elif defined(ROOTED) && defined(OF_CUBES)
     s = quick_root(s, 3);
 #elif defined(ROOTED)
-    s = sqrt(s);
+    s = real_sqrt(s);
 #endif
     *out = from_real(s);
 }

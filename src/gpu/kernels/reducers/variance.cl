@@ -73,7 +73,7 @@ INLINE void finish(state s, long count, scalars args, result *out) {
     real freedom = (real)(count - (long)args.bits[1]) - args.at[0];
     real variance = freedom > 0 && count > 0 ? careful_divide(s.squares, freedom) : NAN;
 #ifdef ROOTED
-    variance = sqrt(variance);
+    variance = real_sqrt(variance);
 #endif
     *out = from_real(variance);
 }

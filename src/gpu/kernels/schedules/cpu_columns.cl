@@ -9,6 +9,7 @@
 typedef struct columns {
     long count;
     number base;
+    number next_base;
     number offset[STRIDED ? PITCH : 1];
     uint copy[PACKED ? PITCH : 1]; /* the place in its step */
 } columns;
@@ -17,6 +18,7 @@ INLINE void find_columns(const context *c, const tile *t, columns *all) {
     const geometry *g = c->geometry;
     all->count = t->count * (PACKED ? g->step_length : 1);
     all->base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first);
+    all->next_base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first + t->count);
 #if STRIDED
     EACH_IN_LANES(i, t->count)
         all->offset[i] = walk_start(g->result_offset, t->first + (number)i);
@@ -36,14 +38,16 @@ INLINE void find_columns(const context *c, const tile *t, columns *all) {
 }
 
 INLINE void fold_lanes(const context *c, __private uint *row, const columns *all, long first,
-                       const segment *covered, bool whole, bool afresh) {
+                       const segment *covered, long ahead, bool whole) {
     const __global uchar *starts[BATCH];
     EACH(u, BATCH)
         starts[u] = c->src + (number)(all->base + covered[u].offset);
-#if !STRIDED && !SHORT_ROWS && defined(X_AHEAD)
-    if (first * ELEMENT_SIZE % 64 == 0) {
+#if SHORT_ROWS
+    fetch_ahead(starts[0] + first * BATCH * ELEMENT_SIZE + STREAM_LEAD, BATCH * LANES_SIZE);
+#elif !STRIDED
+    if (first * ELEMENT_SIZE % CACHE_LINE == 0) {
         EACH(u, BATCH)
-            __builtin_prefetch(starts[u] + first * ELEMENT_SIZE + X_AHEAD, 0, X_LEVEL);
+            fetch_ahead(starts[u] + first * ELEMENT_SIZE + ahead, LANES_SIZE);
     }
 #endif
     EACH_LANE(i, first) {
@@ -63,11 +67,11 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
         }
         b.evenly_spaced = RUNS == ONE_RUN || SHORT_ROWS;
         b.packed = false;
-        put(row, i, fold_states(afresh ? no_elements() : get(row, i), &b, &c->args));
+        put(row, i, fold_states(ONE_STEP ? no_elements() : get(row, i), &b, &c->args));
     }
 }
 
-INLINE void fold_steps(const context *c, __private uint *row, const columns *all, number first, number end) {
+INLINE void fold_steps(const context *c, const tile *t, __private uint *row, const columns *all, number first, number end) {
     if (!ONE_STEP)
         clear_row(row, all->count);
     #pragma nounroll
@@ -78,13 +82,18 @@ INLINE void fold_steps(const context *c, __private uint *row, const columns *all
             covered[u] = find_segment(c, n + u, n + u < end);
             whole &= covered[u].room == step_length(c);
         }
+        /* The next batch's steps, or else the next tile's first. */
+        const bool is_last = n + BATCH >= t->end_step && t->first_step == 0;
+        const number next = is_last ? all->next_base - all->base + find_segment(c, 0, true).offset
+                                    : find_segment(c, n + BATCH, true).offset;
+        const long ahead = (signed_number)(next - covered[0].offset);
         long i = 0;
         #pragma nounroll
         for (; whole && i + CPU_LANES <= all->count; i += CPU_LANES)
-            fold_lanes(c, row, all, i, covered, true, ONE_STEP);
+            fold_lanes(c, row, all, i, covered, ahead, true);
         #pragma nounroll
         for (; i < all->count; i += CPU_LANES)
-            fold_lanes(c, row, all, i, covered, false, ONE_STEP);
+            fold_lanes(c, row, all, i, covered, ahead, false);
     }
 }
 
@@ -122,7 +131,7 @@ INLINE void fold_tile(const context *c, const tile *t) {
     number n = t->first_step;
     do {
         const number end = LESSER(n + CHAIN_STEPS * BATCH, t->end_step);
-        fold_steps(c, row, &all, n, end);
+        fold_steps(c, t, row, &all, n, end);
         if (row == recent.words)
             add_row(c, total.words, recent.words, all.count);
         row = recent.words;

@@ -5,6 +5,8 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
                          bool afresh) {
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;
     const __global uchar *first = c->src + (number)(base + covered.offset);
+    if (!STRIDED)
+        fetch_ahead(first + STREAM_LEAD, BATCH * LANES_SIZE);
     EACH_LANE(i, 0) {
         batch b;
         EACH(u, BATCH) {
