@@ -120,7 +120,7 @@ static void draft_first_phase(draft *d, const shape *form) {
 
 /* The source elements of one result that a step covers. */
 static int64_t step_fold(const draft *d) {
-    return d->step_length * (d->run_block ? d->form.reduced.at[0].size : 1);
+    return d->step_length * (d->run_block ? block_at(&d->form.reduced, 0).size : 1);
 }
 
 /* The work-groups that run at once. Splits make one such wave, since a second, thin one takes as
