@@ -137,6 +137,10 @@ typedef struct tenred_alg_info {
 } tenred_alg_info;
 
 TENRED_API const tenred_alg_info *tenred_alg_get_info(tenred_alg alg);
+/* A destination type for a caller who names none: NumPy's, but f32 for bf16 and f8 sources, and in
+ * place of f64 for integers unless the device `has_f64`. An integer's absmax is unsigned. 0 if
+ * `alg` or `source` is out of range. */
+TENRED_API tenred_type tenred_alg_default_type(tenred_alg alg, tenred_type source, bool has_f64);
 
 typedef enum tenred_post_op_kind {
     TENRED_POST_SUM = 1, /* adds alpha times what the destination held */
@@ -273,11 +277,11 @@ typedef struct tenred_engine_params {
     int index; /* among the devices of that kind, over all platforms */
     tenred_profile profile;
     tenred_backend backend;
-    int64_t max_fold; /* at least 2: caps each phase's fold, and makes each phase a launch */
-    bool plan_only;   /* no device: plans for a typical one of `profile`, and runs nothing */
-    int max_programs; /* kept in memory; default 256 */
-    const char *cache_dir;     /* keeps binaries in this folder, which is created */
-    uint64_t cache_dir_size;   /* its cap in bytes; default 256 MiB */
+    int64_t max_fold;        /* at least 2: caps each phase's fold, and makes each phase a launch */
+    bool plan_only;          /* no device: plans for a typical one of `profile`, and runs nothing */
+    int max_programs;        /* kept in memory; default 256 */
+    const char *cache_dir;   /* keeps binaries in this folder, which is created */
+    uint64_t cache_dir_size; /* its cap in bytes; default 256 MiB */
     tenred_binary_store store; /* instead of a folder */
     uint64_t reserved[8];
 } tenred_engine_params;
@@ -390,11 +394,27 @@ typedef struct tenred_reducer {
     uint64_t reserved[2];
 } tenred_reducer;
 
-typedef enum tenred_nan { TENRED_NAN_PROPAGATE, TENRED_NAN_SKIP } tenred_nan;
-typedef enum tenred_ties { TENRED_TIES_FIRST, TENRED_TIES_LAST } tenred_ties;
-typedef enum tenred_overflow { TENRED_OVERFLOW_SATURATE, TENRED_OVERFLOW_WRAP } tenred_overflow;
-typedef enum tenred_rounding { TENRED_ROUNDING_NEAREST, TENRED_ROUNDING_TRUNCATE } tenred_rounding;
-typedef enum tenred_acc_mode { TENRED_ACC_STRICT, TENRED_ACC_F16, TENRED_ACC_F64 } tenred_acc_mode;
+typedef enum tenred_nan {
+    TENRED_NAN_PROPAGATE,
+    TENRED_NAN_SKIP
+} tenred_nan;
+typedef enum tenred_ties {
+    TENRED_TIES_FIRST,
+    TENRED_TIES_LAST
+} tenred_ties;
+typedef enum tenred_overflow {
+    TENRED_OVERFLOW_SATURATE,
+    TENRED_OVERFLOW_WRAP
+} tenred_overflow;
+typedef enum tenred_rounding {
+    TENRED_ROUNDING_NEAREST,
+    TENRED_ROUNDING_TRUNCATE
+} tenred_rounding;
+typedef enum tenred_acc_mode {
+    TENRED_ACC_STRICT,
+    TENRED_ACC_F16,
+    TENRED_ACC_F64
+} tenred_acc_mode;
 typedef enum tenred_scratchpad_mode {
     TENRED_SCRATCHPAD_LIBRARY,
     TENRED_SCRATCHPAD_USER,

@@ -1,29 +1,11 @@
 #include "driver/run/result.h"
 
-#include "driver/run/npy.h"
 #include "driver/values.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-tenred_type result_default_type(tenred_alg alg, tenred_type source, bool has_f64) {
-    const tenred_type_info *info = tenred_type_get_info(source);
-    tenred_type same = npy_holds(source) ? source : TENRED_F32;
-    if (alg == TENRED_ABSMAX && !info->is_float && info->is_signed)
-        return unsigned_of_size(info->size); /* the magnitude of -128 does not fit s8 */
-    switch (tenred_alg_get_info(alg)->result) {
-    case TENRED_RESULT_ELEMENT: return same;
-    case TENRED_RESULT_TOTAL:
-        if (info->is_float)
-            return same;
-        return info->is_signed || source == TENRED_BOOL ? TENRED_S64 : TENRED_U64;
-    case TENRED_RESULT_FRACTION: return info->is_float ? same : has_f64 ? TENRED_F64 : TENRED_F32;
-    case TENRED_RESULT_TRUTH: return TENRED_BOOL;
-    default: return TENRED_S64;
-    }
-}
 
 static void print_real(double x, bool is_f64) {
     char text[64] = "nan";

@@ -113,8 +113,8 @@ static bool describe_result(job *j, int k, const tensor_shape *shape, input **ne
     r->shape = *shape;
     r->type = FOR_RESULT(j->options.request.dst_types, k);
     if (!r->type)
-        r->type = result_default_type(desc->alg, j->src.header.type,
-                                      tenred_engine_get_device(j->engine)->has_f64);
+        r->type = tenred_alg_default_type(desc->alg, j->src.header.type,
+                                          tenred_engine_get_device(j->engine)->has_f64);
     for (int i = 0; i < desc->post_op_count; i++) {
         tenred_post_op *op = &j->problem.post_ops[k][i];
         int tensor_count = tenred_post_op_get_info(op->kind)->tensor_count;
