@@ -42,3 +42,10 @@ function(tenred_add_sealed_archive target objects)
   add_library(${target} STATIC "${sealed}")
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
 endfunction()
+
+# Puts the library inside TARGET, a module that another program loads, and exports none of it.
+function(tenred_link_privately target)
+  target_link_libraries(${target} PRIVATE tenred_static)
+  target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux,Android>:LINKER:--exclude-libs,ALL>)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
+endfunction()

@@ -91,6 +91,36 @@ need_venv() {
     touch "$venv/complete"
 }
 
+# need_conda_package PACKAGE VERSION [MICROMAMBA OPTION...] sets `conda_prefix` to where it is.
+need_conda_package() {
+    conda_prefix=$tools/$1-${2%%=*}
+    [[ ! -e $conda_prefix/complete ]] || return 0
+    command -v micromamba >/dev/null ||
+        die "$1 comes from conda-forge: put micromamba on the PATH first." \
+            "It is one file; see \"Micromamba Installation\" in Mamba's documentation."
+    say "Installing with micromamba into $conda_prefix: $1 $2"
+    rm -rf "$conda_prefix"
+    quietly micromamba create --yes --prefix "$conda_prefix" --channel conda-forge "${@:3}" "$1=$2"
+    touch "$conda_prefix/complete"
+}
+
+# What the Python extension and the ONNX Runtime plugin compile against.
+need_binding_headers() {
+    need_packages python3-dev
+    need_conda_package onnxruntime-cpp '1.24.2=*cpu' --no-deps
+    export ONNXRUNTIME_ROOT=$conda_prefix
+}
+
+# Makes `repository`, a git repository under $scratch that holds the working tree.
+need_snapshot() {
+    need_packages git
+    repository=$scratch/tenred.git
+    git init --quiet --bare --initial-branch=main "$repository"
+    local git=(git --git-dir="$repository" --work-tree="$root" -c user.name=test -c user.email=test@invalid)
+    "${git[@]}" add .gitignore CMakeLists.txt LICENSE cmake docs include pyproject.toml src
+    "${git[@]}" commit --quiet --no-gpg-sign --message=Snapshot
+}
+
 # configure FOLDER [CMAKE OPTION...]
 configure() {
     quietly cmake -S "$root" -DTENRED_WERROR="${TENRED_WERROR:-OFF}" -B "$@"

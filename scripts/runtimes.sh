@@ -6,17 +6,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # use_conda_runtime PACKAGE VERSION
 use_conda_runtime() {
-    local prefix=$tools/$1-$2
-    if [[ ! -e $prefix/complete ]]; then
-        command -v micromamba >/dev/null ||
-            die "$1 comes from conda-forge: put micromamba on the PATH first." \
-                "It is one file; see \"Micromamba Installation\" in Mamba's documentation."
-        say "Installing with micromamba into $prefix: $1 $2"
-        rm -rf "$prefix"
-        quietly micromamba create --yes --prefix "$prefix" --channel conda-forge "$1=$2"
-        touch "$prefix/complete"
-    fi
-    export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors
+    need_conda_package "$@"
+    export OCL_ICD_VENDORS=$conda_prefix/etc/OpenCL/vendors
 }
 
 use_intel_cpu() {

@@ -1,0 +1,37 @@
+/* ONNX Runtime's tables of functions, and its statuses. A status of NULL is success. */
+#ifndef TENRED_ONNXRUNTIME_ORT_H
+#define TENRED_ONNXRUNTIME_ORT_H
+
+#include <stdbool.h>
+
+#include <onnxruntime_c_api.h>
+#include <tenred/tenred.h>
+
+#define PROVIDER_NAME "TenredExecutionProvider"
+/* The first with kernel registries. Newer headers give a plugin that runs on it too. */
+#define API_VERSION 24
+
+extern const OrtApi *ort;
+extern const OrtEpApi *ort_ep;
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        OrtStatus *failure_ = (call);                                                              \
+        if (failure_)                                                                              \
+            return failure_;                                                                       \
+    } while (0)
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#else
+#define PRINTF_LIKE(string, first)
+#endif
+
+PRINTF_LIKE(2, 3) OrtStatus *fail(OrtErrorCode code, const char *format, ...);
+PRINTF_LIKE(3, 4) void say(const OrtLogger *logger, OrtLoggingLevel level, const char *format, ...);
+/* With the library's message. */
+OrtStatus *status_of(tenred_status status);
+/* Releases the status, for a question whose failure only means "no". */
+bool went_well(OrtStatus *status);
+
+#endif

@@ -1,0 +1,18 @@
+# The extension of the Python package, and what else goes into its wheel.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+if(SKBUILD_SABI_COMPONENT)
+  set(stable_abi USE_SABI 3.11)
+endif()
+Python_add_library(tenred_python MODULE ${stable_abi} WITH_SOABI engine.c module.c options.c reduce.c)
+set_target_properties(tenred_python PROPERTIES OUTPUT_NAME _native)
+tenred_link_privately(tenred_python)
+
+if(SKBUILD)
+  install(TARGETS tenred_python DESTINATION tenred)
+  if(TARGET tenred_command)
+    install(TARGETS tenred_command DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  endif()
+  if(TARGET tenred_onnxruntime)
+    install(TARGETS tenred_onnxruntime DESTINATION tenred)
+  endif()
+endif()
