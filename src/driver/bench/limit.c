@@ -18,7 +18,10 @@ enum {
     NOISE_PERIOD = 1 << 20,
     SIZE_CLASSES = 64,   /* one for each power of two */
     SIZES_IN_CLASS = 64, /* within one of these steps, time is taken to follow size */
+    MOST_CHOICES = 3,
 };
+
+#define CLEAR_LEAD 1.03
 
 static const struct variant {
     const char *kernel;
@@ -26,12 +29,26 @@ static const struct variant {
     int vector_size, depth, group_size;
     int groups_per_unit; /* 0: as many groups as there are tiles */
 } variants[] = {
-    {"tiles_1", TENRED_DEVICE_GPU, 16, 1, 256, 0}, {"tiles_4", TENRED_DEVICE_GPU, 16, 4, 256, 0},
-    {"tiles_8", TENRED_DEVICE_GPU, 16, 8, 256, 0}, {"tiles_4", TENRED_DEVICE_GPU, 16, 4, 256, 8},
-    {"tiles_8", TENRED_DEVICE_GPU, 16, 8, 256, 4}, {"streams_1", TENRED_DEVICE_CPU, 64, 1, 1, 1},
-    {"streams_4", TENRED_DEVICE_CPU, 64, 4, 1, 1}, {"streams_4", TENRED_DEVICE_CPU, 64, 4, 1, 16},
-    {"streams_8", TENRED_DEVICE_CPU, 64, 8, 1, 4},
+    {"tiles_1", TENRED_DEVICE_GPU, 16, 1, 256, 0},
+    {"tiles_4", TENRED_DEVICE_GPU, 16, 4, 256, 0},
+    {"tiles_8", TENRED_DEVICE_GPU, 16, 8, 256, 0},
+    {"tiles_4", TENRED_DEVICE_GPU, 16, 4, 256, 8},
+    {"tiles_8", TENRED_DEVICE_GPU, 16, 8, 256, 4},
+    {"streams_1_ahead_0", TENRED_DEVICE_CPU, 64, 1, 1, 16},
+    {"streams_4_ahead_0", TENRED_DEVICE_CPU, 64, 4, 1, 1},
+    {"streams_4_ahead_0", TENRED_DEVICE_CPU, 64, 4, 1, 16},
+    {"streams_8_ahead_0", TENRED_DEVICE_CPU, 64, 8, 1, 1},
+    {"streams_1_ahead_32", TENRED_DEVICE_CPU, 64, 1, 1, 16},
+    {"streams_1_ahead_64", TENRED_DEVICE_CPU, 64, 1, 1, 16},
+    {"streams_2_ahead_64", TENRED_DEVICE_CPU, 64, 2, 1, 1},
+    {"streams_4_ahead_16", TENRED_DEVICE_CPU, 64, 4, 1, 1},
 };
+
+typedef struct size_class {
+    const struct variant *fastest;
+    int choices; /* how often it was chosen */
+    double seconds_per_byte[SIZES_IN_CLASS];
+} size_class;
 
 struct yardstick {
     station *station;
@@ -40,11 +57,8 @@ struct yardstick {
     cl_program program;
     cl_kernel kernels[COUNT_OF(variants)], nothing;
     tenred_memory *data, *sink;
-    double empty;
-    struct {
-        const struct variant *fastest;
-        double seconds_per_byte[SIZES_IN_CLASS];
-    } classes[SIZE_CLASSES];
+    timing empty;
+    size_class classes[SIZE_CLASSES];
 };
 
 typedef struct reading {
@@ -71,12 +85,8 @@ static bool enqueue_reading(void *context, int64_t call) {
     return cl_succeeded(status, "launch a plain kernel");
 }
 
-static bool time_reading(reading *r, effort how, double *seconds) {
-    timing t;
-    if (!measure(r->yardstick->station->stream, enqueue_reading, r, how, &t))
-        return false;
-    *seconds = t.median;
-    return true;
+static bool time_reading(reading *r, effort how, timing *t) {
+    return measure(r->yardstick->station->stream, enqueue_reading, r, how, t);
 }
 
 static bool build(yardstick *y) {
@@ -126,7 +136,7 @@ void yardstick_destroy(yardstick *y) {
 }
 
 double yardstick_empty(const yardstick *y) {
-    return y->empty;
+    return y->empty.median;
 }
 
 /* Pages that were never written may all be one page of zeros, so every byte gets noise. */
@@ -146,7 +156,7 @@ static bool reserve_noise(yardstick *y, size_t size) {
 }
 
 static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, effort how,
-                         double *seconds) {
+                         timing *t) {
     size_t pitch = divide_up(bytes, PAGE) * PAGE, allowed = 1;
     reading r = {y, y->kernels[v - variants], .pitch = pitch / v->vector_size,
                  .copies = y->rotation ? divide_up(y->rotation, pitch) : 1};
@@ -175,40 +185,53 @@ static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, 
     if (v->groups_per_unit)
         groups = min_of(groups, v->groups_per_unit * y->station->device->compute_units);
     r.global_size = groups * r.group_size;
-    return cl_succeeded(status, "set up a plain kernel") && time_reading(&r, how, seconds);
+    return cl_succeeded(status, "set up a plain kernel") && time_reading(&r, how, t);
 }
 
-static bool choose_variant(yardstick *y, uint64_t bytes, const struct variant **fastest) {
+/* By the best round, which other work on the machine is least likely to have slowed. */
+static bool choose_variant(yardstick *y, uint64_t bytes, size_class *class) {
     effort brief = {.rounds = 3, .seconds = y->effort.seconds / 8};
-    double best = INFINITY, seconds;
+    double best = INFINITY;
     for (const struct variant *v = variants; v < variants + COUNT_OF(variants); v++) {
+        timing t;
         if (v->kind != y->station->device->kind)
             continue;
-        if (!time_variant(y, v, bytes, brief, &seconds))
+        if (!time_variant(y, v, bytes, brief, &t))
             return false;
-        if (seconds < best) {
-            best = seconds;
-            *fastest = v;
+        if (t.least < best) {
+            best = t.least;
+            class->fastest = v;
         }
     }
-    return *fastest || fail("no plain kernel suits this kind of device");
+    class->choices++;
+    return class->fastest || fail("no plain kernel suits this kind of device");
 }
 
-bool yardstick_limit(yardstick *y, uint64_t bytes, double *seconds) {
-    *seconds = y->empty;
+static bool lower_rate(yardstick *y, const size_class *class, uint64_t bytes, double *rate) {
+    timing t;
+    if (!time_variant(y, class->fastest, bytes, y->effort, &t))
+        return false;
+    *rate = *rate > 0 ? fmin(*rate, t.median / bytes) : t.median / bytes;
+    return true;
+}
+
+bool yardstick_limit(yardstick *y, uint64_t bytes, double rival, bool afresh, double *seconds) {
+    *seconds = y->empty.median;
     if (bytes == 0)
         return true;
     /* Classes and steps are centred on powers of two, round which sizes gather. */
     uint64_t read = min_of(bytes, y->station->device->max_buffer_size / PAGE * PAGE);
     int place = (int)lround((log2((double)read) + 0.5) * SIZES_IN_CLASS);
-    const struct variant **fastest = &y->classes[place / SIZES_IN_CLASS].fastest;
-    double *rate = &y->classes[place / SIZES_IN_CLASS].seconds_per_byte[place % SIZES_IN_CLASS];
-    if (*rate == 0) {
-        if ((!*fastest && !choose_variant(y, read, fastest)) ||
-            !time_variant(y, *fastest, read, y->effort, seconds))
-            return false;
-        *rate = *seconds / read;
-    }
+    size_class *class = &y->classes[place / SIZES_IN_CLASS];
+    double *rate = &class->seconds_per_byte[place % SIZES_IN_CLASS];
+    if (!class->fastest && !choose_variant(y, read, class))
+        return false;
+    if ((afresh || *rate == 0 || *rate * bytes > rival) && !lower_rate(y, class, read, rate))
+        return false;
+    /* A limit that is clearly beaten may be that of a variant which won by chance. */
+    if (*rate * bytes > CLEAR_LEAD * rival && class->choices < MOST_CHOICES &&
+        !(choose_variant(y, read, class) && lower_rate(y, class, read, rate)))
+        return false;
     *seconds = *rate * bytes;
     return true;
 }

@@ -11,7 +11,9 @@ typedef struct yardstick yardstick;
 bool yardstick_create(yardstick **out, station *on, effort how, uint64_t rotation);
 void yardstick_destroy(yardstick *y);
 
-bool yardstick_limit(yardstick *y, uint64_t bytes, double *seconds);
+/* The best time so far for about this many bytes. It is measured again if `afresh`, or if it is
+ * slower than `rival`, the time of the reduction itself. */
+bool yardstick_limit(yardstick *y, uint64_t bytes, double rival, bool afresh, double *seconds);
 /* The time of a kernel that does nothing. */
 double yardstick_empty(const yardstick *y);
 

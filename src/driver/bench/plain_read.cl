@@ -39,10 +39,19 @@ READER(tiles_8, uint4) {
     keep(read_tiles(data + first, count, 8), key, sink);
 }
 
+/* Hardware prefetchers stop at each page. A prefetch never faults, so it may pass the end. */
+static inline void fetch(global const uint16 *line) {
+#ifdef POCL_DEVICE_ADDRESS_BITS /* whose prefetch() does nothing */
+    __builtin_prefetch(line, 0, 3);
+#else
+    prefetch(line, 1);
+#endif
+}
+
 /* For CPUs: each work-item reads one contiguous share, as `streams` parts side by side, which keeps
- * that many hardware prefetchers busy. */
-static inline uint4 read_streams(global const uint16 *restrict data, ulong count,
-                                 const int streams) {
+ * that many hardware prefetchers busy. It may also fetch each part's line `ahead` itself. */
+static inline uint4 read_streams(global const uint16 *restrict data, ulong count, const int streams,
+                                 const int ahead) {
     uint16 folded = 0;
     ulong begin = count * get_global_id(0) / get_global_size(0);
     ulong end = count * (get_global_id(0) + 1) / get_global_size(0);
@@ -51,25 +60,29 @@ static inline uint4 read_streams(global const uint16 *restrict data, ulong count
     part -= part > 0 && part % 2 == 0;
     for (ulong i = begin; i < begin + part; i++) {
 #pragma unroll
-        for (int k = 0; k < streams; k++)
+        for (int k = 0; k < streams; k++) {
+            if (ahead)
+                fetch(data + i + k * part + ahead);
             folded ^= data[i + k * part];
+        }
     }
     for (ulong i = begin + streams * part; i < end; i++)
         folded ^= data[i];
     return folded.lo.lo ^ folded.lo.hi ^ folded.hi.lo ^ folded.hi.hi;
 }
 
-READER(streams_1, uint16) {
-    keep(read_streams(data + first, count, 1), key, sink);
-}
+#define STREAMS(streams, ahead)                                                                    \
+    READER(streams_##streams##_ahead_##ahead, uint16) {                                            \
+        keep(read_streams(data + first, count, streams, ahead), key, sink);                        \
+    }
 
-READER(streams_4, uint16) {
-    keep(read_streams(data + first, count, 4), key, sink);
-}
-
-READER(streams_8, uint16) {
-    keep(read_streams(data + first, count, 8), key, sink);
-}
+STREAMS(1, 0)
+STREAMS(4, 0)
+STREAMS(8, 0)
+STREAMS(1, 32)
+STREAMS(1, 64)
+STREAMS(2, 64)
+STREAMS(4, 16)
 
 kernel void nothing(void) {
 }

@@ -129,7 +129,7 @@ static bool time_case(runner *r, perf_result *perf) {
         !trial_allocate(t, rotation) ||
         !(checks ? trial_fill(t, 0, FILL_TIMING, 0) : trial_fill_blindly(t)) ||
         !measure(r->station.stream, enqueue_trial, t, how, &time) ||
-        !yardstick_limit(r->yardstick, perf->bytes, &perf->limit) ||
+        !yardstick_limit(r->yardstick, perf->bytes, time.median, checks, &perf->limit) ||
         (checks && !check_timed_result(t)))
         return false;
     perf->time = time;

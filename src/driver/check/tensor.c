@@ -36,7 +36,8 @@ unsigned char *tensor_element(const tensor *t, int64_t offset) {
 static walk distinct_elements(const tenred_memory_desc *md, bool padding_too) {
     uint32_t mask = 0;
     for (int dim = 0; dim < md->rank; dim++)
-        mask |= (uint32_t)(md->strides[dim] != 0 || md->dims[dim] == 0) << dim;
+        if (md->strides[dim] != 0 || md->dims[dim] == 0)
+            mask |= 1U << dim;
     for (int i = 0; i < md->block_count; i++)
         mask |= 1U << md->blocks[i].dim;
     return walk_over(md, mask, padding_too);
