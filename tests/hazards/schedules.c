@@ -8,6 +8,7 @@
 /* Enough for the planner to specialise its programs. */
 #define CPU_SIZE (300 << 10)
 #define GPU_SIZE (72 << 10)
+#define MAX_SIZE (32 << 20)
 /* More than a sector, which the staged schedule would read whole. */
 #define SPACING 40
 
@@ -69,6 +70,10 @@ static bool is_for_cpu(const way *how) {
     return how->schedule[0] == 'c';
 }
 
+static bool is_by_rows(const way *how) {
+    return strstr(how->tag, "ac") != NULL;
+}
+
 static bool reads_blocks(const way *how) {
     return strcmp(how->defines[0], "BLOCK_READS 1") == 0;
 }
@@ -103,27 +108,34 @@ static bool reaches(const trial *t, const rig *on, const layout *in) {
     return true;
 }
 
-/* False if no shape reaches the way. */
-static bool run_if_reached(trial t, hazard *write) {
-    static const int64_t usual_lengths[] = {1031, 1044, 4099, 4116, 263, 276, 67, 36, 7, 70004, 0};
+static bool find_layout(const trial *t, const rig *on, int64_t size, layout *found) {
+    static const int64_t usual_lengths[] = {1031, 1044, 4099, 4116, 263,   276,
+                                            111,  67,   36,   7,    70004, 0};
     static const int64_t long_lengths[] = {262147, 262164, 32771, 4099, 1048583, 1048596, 0};
     static const int64_t no_inner[] = {1, 0}, inners[] = {3, 19, 67, 96, 276, 1044, 2051, 0};
+    for (const int64_t *n = t->phases == LONG_LINES ? long_lengths : usual_lengths; *n; n++) {
+        for (const int64_t *inner = is_by_rows(t->how) ? no_inner : inners; *inner; inner++) {
+            *found = lay_out(t, *n, *inner, size);
+            if (*n * *inner < 1 << 22 && reaches(t, on, found))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* False if no shape reaches the way. A large device takes some only when it has enough to do. */
+static bool run_if_reached(trial t, hazard *write) {
     if (reads_blocks(t.how))
         t.where.profile = TENRED_PROFILE_INTEL;
-    const bool by_rows = strstr(t.how->tag, "ac") != NULL;
-    const int64_t max_fold = t.phases != CAPPED_FOLDS         ? 0
-                             : by_rows && reads_blocks(t.how) ? 256
-                                                              : 32;
-    const rig *on = rig_for(t.where, max_fold);
-    for (const int64_t *n = t.phases == LONG_LINES ? long_lengths : usual_lengths; *n; n++) {
-        for (const int64_t *inner = by_rows ? no_inner : inners; *inner; inner++) {
-            layout in = lay_out(&t, *n, *inner, is_for_cpu(t.how) ? CPU_SIZE : GPU_SIZE);
-            if (*n * *inner < 1 << 22 && reaches(&t, on, &in)) {
-                if (makes_claims(t.uses, write))
-                    run_lines(on, t.uses, &in, write);
-                return true;
-            }
-        }
+    const int64_t max_fold = is_by_rows(t.how) && reads_blocks(t.how) ? 256 : 32;
+    const rig *on = rig_for(t.where, t.phases == CAPPED_FOLDS ? max_fold : 0);
+    layout in;
+    for (int64_t size = is_for_cpu(t.how) ? CPU_SIZE : GPU_SIZE; size < MAX_SIZE; size *= 4) {
+        if (!find_layout(&t, on, size, &in))
+            continue;
+        if (makes_claims(t.uses, write))
+            run_lines(on, t.uses, &in, write);
+        return true;
     }
     return false;
 }
