@@ -107,7 +107,10 @@ static void draft_reduced_fastest(draft *d) {
     const block next = block_at(&d->form.kept, 0);
     const int64_t runs = blocks_size(&d->form.reduced, 1);
     const bool adjacent = row.stride == 1 && next.stride == row.size && row.size <= d->max_fold;
-    if (!d->specialises || row.size >= SHORT_RUN || d->job->reduced_count == 0) {
+    /* Many runs of each result lie between its neighbours', so those should stream together. */
+    const bool interleaves = adjacent && (row.size < SHORT_RUN ? runs >= DEFAULT_BATCH
+                                          : runs >= CPU_CHAIN && row.size <= d->variant.columns / 4);
+    if (!d->specialises || (row.size >= SHORT_RUN && !interleaves) || d->job->reduced_count == 0) {
         draft_rows(d);
     } else if (adjacent && runs < DEFAULT_BATCH && row.size <= MAX_SHORT_ROW && next.size >= CPU_LANES &&
                d->max_fold >= d->job->reduced_count) {
@@ -115,7 +118,7 @@ static void draft_reduced_fastest(draft *d) {
         d->variant.batch = (int)row.size;
         d->line = next.size;
         finish_columns(d);
-    } else if (adjacent && runs >= DEFAULT_BATCH) {
+    } else if (interleaves) {
         d->rows_are_inner = true;
         d->inner = d->step_length = row.size;
         d->line = next.size;

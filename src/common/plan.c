@@ -319,7 +319,7 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
     table_append(&entries, g, in_table, sizeof *g);
     describe_source(g, &entries, &d, &form);
     place_results(g, &entries, job, &form, last->group_count, d.tune->on_cpu);
-    last->variant.dense = d.specialises && !d.tune->on_cpu && writes_densely(g, job);
+    last->variant.dense = d.specialises && writes_densely(g, job);
     result->table = entries.data;
     result->table_size = entries.size;
     result->launches = malloc(count * sizeof *launches);

@@ -48,7 +48,7 @@ INLINE void add_row(const context *c, __private uint *row, const __private uint 
         staged_states added;
         stage_states(&added, other + first, CPU_LANES);
         EACH_LANE(i, first) {
-            states part = i < count ? get_staged(&added, lane) : no_elements();
+            states part = is_below(lane, count - first) ? get_staged(&added, lane) : no_elements();
             put(row, i, combine_states(get(row, i), part, &c->args));
         }
     }

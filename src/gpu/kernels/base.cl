@@ -29,6 +29,11 @@
     _Pragma("clang loop vectorize(enable) vectorize_width(16) interleave_count(1)")         \
         _Pragma("clang loop unroll(disable)") for (long lane = 0, i = (first); lane < CPU_LANES;   \
                                                    lane++, i++)
+/* From a table, which keeps the comparison in 32 bits. */
+__constant int lane_numbers[CPU_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+INLINE bool is_below(long lane, long count) {
+    return lane_numbers[lane] < (int)count;
+}
 /* Visits 0 to n - 1, and what follows up to a whole number of lanes. */
 #define EACH_IN_LANES(i, n)                                                                        \
     _Pragma("nounroll") for (long first_lane = 0; first_lane < (n); first_lane += CPU_LANES)       \

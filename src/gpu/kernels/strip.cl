@@ -4,7 +4,9 @@
 #if ON_CPU
 #define STRIP 256
 #define EACH_RESULT(i, s) EACH_IN_LANES(i, (s)->count)
+#define IS_RESULT(i, s) is_below(lane, (s)->count - first_lane)
 #else
+#define IS_RESULT(i, s) true
 #define STRIP 1
 #define EACH_RESULT(i, s) EACH(i, 1)
 #endif
@@ -39,7 +41,7 @@ INLINE void walk_strip(const context *c, const strip *s, walk w, number *values)
 
 INLINE void mark_live(const context *c, strip *s) {
     EACH_RESULT(i, s)
-        s->live[i] = (int)i < s->count;
+        s->live[i] = IS_RESULT(i, s);
     if (DENSE)
         return;
     EACH_LISTED(k, c->geometry->result_bounds) {

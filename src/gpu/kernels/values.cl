@@ -85,7 +85,8 @@ INLINE value reversed(value x) {
 /* Ranks are in the order of their values, with NaN above everything and -0 below +0. Under
  * tied_rank_of, the zeros are equal and so are all NaNs. reaches(r, top) asks whether r, which is
  * not above `top`, ties with it. */
-#if SRC_IS_FLOAT && PTX >= 80 && !IN_F64
+#define RANKS_ARE_FLOATS (SRC_IS_FLOAT && PTX >= 80 && !IN_F64)
+#if RANKS_ARE_FLOATS
 typedef float rank;
 #define rank_of (rank)
 #define tied_rank_of (rank)
@@ -120,7 +121,8 @@ INLINE value value_at(rank r) {
 
 INLINE rank tied_rank_of(value x) {
     rank size = (rank)magnitude_of(x);
-    return size > (rank)EXPONENT_MASK ? (rank)MAGNITUDE_MASK : (rank)bits_of(x) < 0 ? -size : size;
+    const rank nan = (rank)MAGNITUDE_MASK - 31; /* ends in zeros, as narrow types' ranks do */
+    return size > (rank)EXPONENT_MASK ? nan : (rank)bits_of(x) < 0 ? -size : size;
 }
 #else
 typedef value rank;

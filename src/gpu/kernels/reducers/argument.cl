@@ -36,18 +36,20 @@ INLINE state combine(state a, state b, scalars args) {
 }
 
 #define HAS_FOLD
-#if !SRC_IS_FLOAT && ELEMENT_SIZE < 4
-/* The place in the batch goes below the value, so one maximum finds both. */
+#if ELEMENT_SIZE < 4 && !(SRC_IS_FLOAT && (RANKS_ARE_FLOATS || IN_F64))
+#define HAS_KEYS 1
+/* A narrow value's rank leaves room for its place in the batch, so one maximum finds both. */
 INLINE state OWN(best_by_keys)(const batch *b) {
+    const int shift = SRC_IS_FLOAT ? 0 : 5;
     const number spacing = b->index[BATCH > 1] - b->index[0];
     const int flip = ((signed_number)spacing < 0) == TIES_LAST ? 31 : 0;
     int best = INT_MIN;
     EACH(i, BATCH) {
-        int key = (int)OWN(candidate)(b->x[i], 0).top * 32 + (i ^ flip);
+        int key = (int)OWN(candidate)(b->x[i], 0).top * (1 << shift) + (i ^ flip);
         best = GREATER(best, b->live[i] ? key : INT_MIN);
     }
     state s = OWN(candidate)(0, b->index[0] + (number)((best & 31) ^ flip) * spacing);
-    s.top = (rank)(best >> 5);
+    s.top = (rank)((best & ~31) >> shift);
     return best == INT_MIN ? identity() : s;
 }
 #endif
@@ -72,8 +74,8 @@ INLINE rank OWN(top_of)(const batch *b) {
     return top;
 }
 
-INLINE number OWN(first_at)(rank top, state s, const batch *b, bool is_nan) {
-    number turn = reaches(s.top, top) ? s.turn : LAST_NUMBER;
+INLINE number OWN(first_at)(rank top, const batch *b, bool is_nan) {
+    number turn = LAST_NUMBER;
     EACH(i, BATCH) {
         state next = OWN(candidate)(b->x[i], b->index[i]);
         bool hit = b->live[i] & (is_nan ? next.top != next.top : next.top == top);
@@ -82,19 +84,19 @@ INLINE number OWN(first_at)(rank top, state s, const batch *b, bool is_nan) {
     return turn;
 }
 
-/* Finds the top first, and then who reaches it. */
+/* Finds the batch's top first, and then who reaches it. */
 INLINE state fold(state s, const batch *b, scalars args) {
-#if !SRC_IS_FLOAT && ELEMENT_SIZE < 4
+#ifdef HAS_KEYS
     if (b->evenly_spaced)
         return combine(s, OWN(best_by_keys)(b), args);
 #endif
-    rank top = higher(s.top, OWN(top_of)(b));
-    if (__builtin_expect(top != top, 0)) /* only where ranks are floats */
-        s.turn = OWN(first_at)(top, s, b, true);
+    state best;
+    best.top = OWN(top_of)(b);
+    if (__builtin_expect(best.top != best.top, 0)) /* only where ranks are floats */
+        best.turn = OWN(first_at)(best.top, b, true);
     else
-        s.turn = OWN(first_at)(top, s, b, false);
-    s.top = top;
-    return s;
+        best.turn = OWN(first_at)(best.top, b, false);
+    return combine(s, best, args);
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {

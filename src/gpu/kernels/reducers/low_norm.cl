@@ -23,6 +23,12 @@ INLINE real OWN(power)(real x, scalars args) {
 #endif
 }
 
+/* One unit over a larger one; 0 before its powers could be subnormal, which CPUs are slow at. */
+INLINE real OWN(unit_ratio)(real_bits smaller, real_bits larger) {
+    const real_bits negligible = (real_bits)(IN_F64 ? 500 : 62) << MANTISSA_BITS;
+    return larger - smaller > negligible ? 0 : as_real(as_real_bits((real)1) - (larger - smaller));
+}
+
 /* The same sum in a unit that suits `size` too; `inverse` receives 1 / unit. */
 INLINE state OWN(rescale)(state s, real size, real *inverse, scalars args) {
     const real_bits one = as_real_bits((real)1);
@@ -30,7 +36,7 @@ INLINE state OWN(rescale)(state s, real size, real *inverse, scalars args) {
     real_bits unit = as_real_bits(quick_max(size, s.unit)) & EXPONENT_MASK;
     unit = LESSER(unit, highest);
     *inverse = as_real(2 * one - unit);
-    s.powers *= OWN(power)(s.unit * *inverse, args);
+    s.powers *= OWN(power)(OWN(unit_ratio)(as_real_bits(s.unit), unit), args);
     s.unit = as_real(unit);
     return s;
 }
@@ -49,7 +55,7 @@ INLINE state lift(value x, long index, scalars args) {
 INLINE state combine(state a, state b, scalars args) {
     real inverse;
     a = OWN(rescale)(a, b.unit, &inverse, args);
-    a.powers += b.powers * OWN(power)(b.unit * inverse, args);
+    a.powers += b.powers * OWN(power)(OWN(unit_ratio)(as_real_bits(b.unit), as_real_bits(a.unit)), args);
     return a;
 }
 

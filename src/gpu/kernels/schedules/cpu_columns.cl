@@ -10,6 +10,7 @@ typedef struct columns {
     long count;
     number base;
     number next_base;
+    number lead; /* steps between a prefetch and its use */
     number offset[STRIDED ? PITCH : 1];
     uint copy[PACKED ? PITCH : 1]; /* the place in its step */
 } columns;
@@ -18,6 +19,8 @@ INLINE void find_columns(const context *c, const tile *t, columns *all) {
     const geometry *g = c->geometry;
     all->count = t->count * (PACKED ? g->step_length : 1);
     all->base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first);
+    all->lead = (STREAM_LEAD / ((uint)all->count * ELEMENT_SIZE * BATCH) + 1) * BATCH;
+    all->lead = ONE_STEP ? BATCH : all->lead;
     all->next_base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first + t->count);
 #if STRIDED
     EACH_IN_LANES(i, t->count)
@@ -61,7 +64,7 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
 #else
             const __global uchar *at = starts[u] + i * ELEMENT_SIZE;
 #endif
-            b.live[u] = whole || ((int)i < (int)all->count) & (copy < covered[u].room);
+            b.live[u] = whole || is_below(lane, all->count - first) & (copy < covered[u].room);
             b.x[u] = read_element(at, b.live[u]);
             b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
         }
@@ -82,14 +85,15 @@ INLINE void fold_steps(const context *c, const tile *t, __private uint *row, con
             covered[u] = find_segment(c, n + u, n + u < end);
             whole &= covered[u].room == step_length(c);
         }
-        /* The next batch's steps, or else the next tile's first. */
-        const bool is_last = n + BATCH >= t->end_step && t->first_step == 0;
-        const number next = is_last ? all->next_base - all->base + find_segment(c, 0, true).offset
-                                    : find_segment(c, n + BATCH, true).offset;
+        /* A later batch's steps, which may be the next tile's. */
+        const number later = n + all->lead;
+        const bool in_next_tile = later >= t->end_step && t->first_step == 0;
+        const number next = find_segment(c, in_next_tile ? later - t->end_step : later, true).offset +
+                            (in_next_tile ? all->next_base - all->base : 0);
         const long ahead = (signed_number)(next - covered[0].offset);
         long i = 0;
         #pragma nounroll
-        for (; whole && i + CPU_LANES <= all->count; i += CPU_LANES)
+        for (; i < (whole ? all->count / CPU_LANES * CPU_LANES : 0); i += CPU_LANES)
             fold_lanes(c, row, all, i, covered, ahead, true);
         #pragma nounroll
         for (; i < all->count; i += CPU_LANES)

@@ -5,13 +5,11 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
                          bool afresh) {
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;
     const __global uchar *first = c->src + (number)(base + covered.offset);
-    if (!STRIDED)
-        fetch_ahead(first + STREAM_LEAD, BATCH * LANES_SIZE);
     EACH_LANE(i, 0) {
         batch b;
         EACH(u, BATCH) {
             long place = u * CPU_LANES + i;
-            b.live[u] = whole || (int)place < (int)covered.room;
+            b.live[u] = whole || is_below(lane, (long)covered.room - u * CPU_LANES);
             b.x[u] = read_element(first + place * stride, b.live[u]);
             b.index[u] = covered.index + (number)place * (number)c->geometry->index_stride;
         }
@@ -21,9 +19,20 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
     }
 }
 
+INLINE segment next_segment(const context *c, number base, number n) {
+    const segment covered = find_segment(c, n, true);
+    const number later = n + STREAM_LEAD / (BATCH * LANES_SIZE);
+    /* Short results go on in the next row, as a single run does. */
+    const bool in_line = RUNS == ONE_RUN || later >= (number)c->phase->steps;
+    const number ahead = in_line ? covered.offset + STREAM_LEAD : find_segment(c, later, true).offset;
+    if (!STRIDED)
+        fetch_ahead(c->src + (number)(base + ahead), BATCH * LANES_SIZE);
+    return covered;
+}
+
 INLINE void fold_row(const context *c, const tile *t, __private uint *total, __private uint *recent, number base) {
     if (ONE_STEP) {
-        fold_segment(c, total, base, find_segment(c, 0, true), !RAGGED, true);
+        fold_segment(c, total, base, next_segment(c, base, 0), !RAGGED, true);
         return;
     }
     __private uint *lanes = total;
@@ -33,7 +42,7 @@ INLINE void fold_row(const context *c, const tile *t, __private uint *total, __p
         const number end = LESSER(n + CHAIN_STEPS, t->end_step);
         #pragma nounroll
         for (; n < end; n++) {
-            segment covered = find_segment(c, n, true);
+            segment covered = next_segment(c, base, n);
             if (covered.room == BATCH * CPU_LANES)
                 fold_segment(c, lanes, base, covered, true, false);
             else if (RAGGED)
