@@ -10,7 +10,7 @@
 
 #define RANDOM_PROBLEMS 1500
 #define EACH_PROFILE(kind)                                                                         \
-    for (tenred_profile kind = TENRED_PROFILE_CPU; tenred_profile_name(kind); kind++)
+    for (tenred_profile kind = TENRED_PROFILE_CPU; tenred_profile_name(kind); (kind)++)
 
 /* Points into itself. */
 typedef struct planning {

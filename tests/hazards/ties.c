@@ -23,12 +23,16 @@ static void a_plateau(line *l) {
     expect(l, TENRED_ARGMAX, l->place);
 }
 
+static void check_ties(const kit *uses) {
+    at_length(uses, 4096, three_ones);
+    on_every_schedule(uses, two_ones);
+    on_every_schedule(uses, a_plateau);
+}
+
 void ties_go_by_the_logical_index(void **state) {
     (void)state;
-    const kit *kits[] = {&f32_order, &f32_norms, &s32_kit, &s8_kit};
-    for (int i = 0; i < COUNT_OF(kits); i++) {
-        at_length(kits[i], 4096, three_ones);
-        on_every_schedule(kits[i], two_ones);
-        on_every_schedule(kits[i], a_plateau);
-    }
+    check_ties(&f32_order);
+    check_ties(&f32_norms);
+    check_ties(&s32_kit);
+    check_ties(&s8_kit);
 }
