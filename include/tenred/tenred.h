@@ -296,7 +296,7 @@ typedef struct tenred_device_info {
     tenred_backend backend;
     int compute_units;
     bool has_f64;
-    bool shares_host_memory; /* tenred_memory_wrap() copies nothing */
+    bool shares_host_memory; /* tenred_memory_wrap() copies nothing that starts on a page */
     uint64_t memory_size;
     uint64_t max_buffer_size;
     uint64_t cache_size;

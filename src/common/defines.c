@@ -44,6 +44,20 @@ static void print_problem_defines(text *out, const problem *job, const slots *al
     define_each(out, "EACH_OUTPUT", job->output_count, 0);
 }
 
+/* The tensors that post-ops read, with their element sizes. */
+static void define_reads(text *out, const problem *job) {
+    text_append(out, "#define EACH_READ(X)");
+    for (int i = 0; i < job->tensor_count; i++) {
+        const tenred_output_desc *output = &job->desc.outputs[job->tensors[i].output];
+        bool is_read = i >= job->output_count;
+        for (int k = 0; k < output->post_op_count; k++)
+            is_read |= output->post_ops[k].kind == TENRED_POST_SUM;
+        if (is_read)
+            text_printf(out, " X(%d, %d)", i, tenred_type_get_info(job->tensors[i].md->type)->size);
+    }
+    text_append(out, "\n");
+}
+
 static void print_gpu_defines(text *out, const device_caps *device, const variant *kind) {
     define(out, "UNROLL", kind->unroll);
     define(out, "VECTOR_WORDS", kind->vector_words);
@@ -72,6 +86,8 @@ void print_defines(text *out, const problem *job, const device_caps *device, con
     const bool on_cpu = profile_tuning(device->profile)->on_cpu;
     print_problem_defines(out, job, &all);
     define_each(out, "EACH_TENSOR", kind->finishes ? job->tensor_count : 0, 0);
+    if (kind->finishes)
+        define_reads(out, job);
     define(out, "GEOMETRY_IN_TABLE", geometry_goes_in_table(job, device));
     define(out, "ON_CPU", on_cpu);
     define(out, "PTX", device->compute_capability);

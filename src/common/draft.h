@@ -80,6 +80,11 @@ static inline bool outweighs_state(const draft *d, int64_t elements) {
     return elements * d->element_size >= INT64_C(4) * d->words * SOURCE_PER_SCRATCH;
 }
 
+/* How staged lanes share a result depends on the batch; and the general programs are to be few. */
+static inline bool allows_staging(const draft *d) {
+    return !d->job->desc.batch_invariant && !(d->general && d->sizes.wide);
+}
+
 static inline int64_t wanted_groups(const draft *d) {
     return (int64_t)d->device->compute_units * d->tune->groups_per_unit;
 }

@@ -3,7 +3,7 @@
 
 #define DEFAULT_STAGED_BATCH 4
 /* With fewer waves of work-groups than this, a thin last one shows. */
-#define SMOOTH_WAVES 4
+#define SMOOTH_WAVES 2
 #define LANES_PER_LINE (128 / VECTOR_SIZE)
 
 static int64_t vector_length(const draft *d, const variant *v) {
@@ -50,14 +50,20 @@ static int64_t shuffle_width(const device_caps *device) {
                                                      : 1;
 }
 
+/* The bitwise or of the strides of all blocks but the fastest and the run. */
+static int64_t outer_strides(const shape *form) {
+    int64_t strides = 0;
+    for (int i = !form->reduces_fastest; i < form->kept.count; i++)
+        strides |= form->kept.at[i].stride;
+    for (int i = 1; i < form->reduced.count; i++)
+        strides |= form->reduced.at[i].stride;
+    return strides;
+}
+
 /* A block read needs a full sub-group on consecutive words, and pays only if they are aligned. */
 static bool block_reads_fit(const draft *d, int64_t lanes) {
-    int64_t strides = 0;
-    const blocks *lists[] = {&d->form.reduced, &d->form.kept};
-    for (int k = 0; k < 2; k++) {
-        for (int i = (k == 0) == d->form.reduces_fastest; i < lists[k]->count; i++)
-            strides |= lists[k]->at[i].stride * d->element_size;
-    }
+    int64_t run_stride = d->form.reduces_fastest ? 0 : run_of(d).stride;
+    int64_t strides = (outer_strides(&d->form) | run_stride) * d->element_size;
     int64_t block_size = (int64_t)sub_group_size(d->device) * VECTOR_SIZE;
     byte_span span = d->job->src_span;
     return d->tune->block_reads && !d->general && !d->job->desc.batch_invariant &&
@@ -65,6 +71,26 @@ static bool block_reads_fit(const draft *d, int64_t lanes) {
            lanes >= (int64_t)sub_group_size(d->device) && strides % 4 == 0 &&
            fastest_block(d).size * d->element_size >= block_size &&
            span.end - span.begin >= block_size + 4;
+}
+
+/* Whether every vector is aligned if the source's lowest element is. That may depend on the batch,
+ * so under batch invariance it must not shape the plan. */
+static bool vectors_are_aligned(const draft *d) {
+    const shape *form = &d->form;
+    const byte_span span = d->job->src_span;
+    int64_t strides = form->offset | (step_count(d) > 1 ? d->step_length * run_of(d).stride : 0);
+    strides = (strides | outer_strides(form)) * d->element_size | span.begin | span.end;
+    return d->specialises && !d->job->desc.batch_invariant && !d->variant.strided &&
+           !d->variant.block_reads && strides % (INT64_C(4) * d->variant.vector_words) == 0;
+}
+
+/* A few turns should be full ones. Only aligned vectors leave the registers for more in flight. */
+static void fit_unroll(draft *d, int64_t lanes) {
+    variant *v = &d->variant;
+    const int64_t steps = divide_up(step_count(d), lanes);
+    const int64_t most = v->aligned ? d->tune->max_unroll : v->unroll;
+    if (d->specialises && v->vector_words == 4 && steps <= 3 * most && steps % v->unroll)
+        v->unroll = (int)greater(even_part(steps, most), v->unroll - 1);
 }
 
 static int64_t lanes_per_row(const draft *d) {
@@ -95,10 +121,17 @@ static void widen_group(draft *d) {
     }
 }
 
+static bool has_post_ops(const problem *job) {
+    int count = 0;
+    for (int k = 0; k < job->output_count; k++)
+        count += job->desc.outputs[k].post_op_count;
+    return count > 0;
+}
+
 static void draft_rows(draft *d) {
     variant *v = &d->variant;
     *v = gpu_variant(d, GPU_ROWS);
-    v->strided = fastest_block(d).stride != 1;
+    v->strided = fastest_block(d).stride != 1 && !d->general;
     d->step_length = lesser(v->batch, d->max_fold);
     d->lanes = lanes_per_row(d);
     if (d->specialises && d->lanes == v->group_size && 2 * d->results <= wanted_groups(d))
@@ -111,7 +144,10 @@ static void draft_rows(draft *d) {
         team = (int64_t)sub_group_size(d->device);
         d->step_length *= team;
     }
-    v->in_sub_group = d->specialises && d->lanes <= shuffle_width(d->device);
+    /* An epilogue of any length is cheaper in whole sub-groups, from the board. */
+    v->in_sub_group = d->specialises && d->lanes <= shuffle_width(d->device) && !has_post_ops(d->job);
+    v->aligned = vectors_are_aligned(d);
+    fit_unroll(d, d->lanes / team);
     d->full_step = team * v->batch;
     d->steps_per_turn = d->lanes / team * v->unroll;
     d->max_steps = d->lanes / team * GPU_CHAIN;
@@ -151,7 +187,7 @@ static void shape_wide_columns(draft *d) {
 static void draft_columns(draft *d) {
     variant *v = &d->variant;
     *v = gpu_variant(d, GPU_COLUMNS);
-    v->strided = fastest_block(d).stride != 1;
+    v->strided = fastest_block(d).stride != 1 && !d->general;
     d->inner = d->line = fastest_block(d).size;
     d->step_length = rows_to_pack(d, v);
     v->packed = d->step_length > 1 || !d->specialises;
@@ -162,13 +198,12 @@ static void draft_columns(draft *d) {
         shape_wide_columns(d);
     }
     d->lanes = clamp(step_count(d), 1, v->group_size / d->across);
-    /* A few turns should be full ones, and large states pay for their update in larger batches. */
-    const int64_t lane_steps = divide_up(step_count(d), d->lanes);
-    const int64_t most = d->tune->max_unroll;
-    if (d->specialises && v->vector_words == 4 && lane_steps <= 4 * most && lane_steps % v->unroll)
-        v->batch = v->unroll = (int)greater(even_part(lane_steps, most), v->unroll - 1);
-    else if (d->specialises && v->board_places / v->group_size * d->words >= d->tune->fat_words)
-        v->batch = v->unroll = (int)most;
+    v->aligned = vectors_are_aligned(d);
+    /* Large states pay for their update in larger batches. */
+    if (v->aligned && vector_length(d, v) * d->words >= d->tune->state_words)
+        v->unroll = (int)greater(v->unroll, d->tune->max_unroll);
+    fit_unroll(d, d->lanes);
+    v->batch = v->unroll;
     d->steps_per_turn = d->lanes * v->unroll;
     d->max_steps = d->steps_per_turn * GPU_CHAIN;
 }
@@ -189,9 +224,8 @@ static bool columns_are_wasteful(const draft *d) {
     const block inner = fastest_block(d);
     const int64_t size = inner.size * d->element_size;
     const int64_t count = d->job->reduced_count;
-    const int64_t full_turn = (int64_t)v.group_size * v.unroll * 4 * v.vector_words;
     bool has_idle_lanes = size % VECTOR_SIZE && size < INT64_C(4) * VECTOR_SIZE && rows_to_pack(d, &v) == 1;
-    return inner.stride != 1 || has_idle_lanes || count < v.unroll || size * count < 2 * full_turn;
+    return inner.stride != 1 || has_idle_lanes || count < v.unroll || size * count < d->tune->min_line_size;
 }
 
 void draft_for_gpu(draft *d) {

@@ -68,7 +68,8 @@ static int64_t cut(const box *b, int side, int64_t most) {
     if (most >= whole)
         return whole;
     int64_t granule = side == RUN ? MAX_BATCH : side == NEAR ? WIDEST_SUB_GROUP : 1;
-    granule = most >= 4 * granule ? granule : 1;
+    while (granule > 1 && most < (side == RUN ? 2 : 4) * granule)
+        granule /= 2;
     return round_up(even_part(whole, most - most % granule), granule);
 }
 
@@ -204,7 +205,7 @@ static bool has_row(const draft *d) {
     const block first = block_at(&d->form.reduced, 0);
     const int64_t size = first.size * first.stride * d->element_size;
     return d->form.reduces_fastest ||
-           (d->form.reduced.count > 1 && size <= d->tune->burst_size && first.size <= d->max_fold);
+           (d->form.reduced.count > 1 && size <= INT64_C(4) * d->tune->burst_size && first.size <= d->max_fold);
 }
 
 bool draft_staged(draft *d) {
@@ -218,8 +219,8 @@ bool draft_staged(draft *d) {
         .capacity = (int64_t)v.group_size * v.unroll,
         .element_size = d->element_size,
     };
-    /* How lanes share a result depends on the kept blocks, and padding would need masks. */
-    if (d->job->desc.batch_invariant || reduces_padding(d) || d->job->reduced_count == 0 ||
+    /* Padding would need masks. */
+    if (!allows_staging(d) || reduces_padding(d) || d->job->reduced_count == 0 ||
         row.size > lesser(d->max_fold, element_capacity(&b)) ||
         fastest_block(d).stride * d->element_size > SECTOR_SIZE)
         return false;

@@ -112,7 +112,8 @@ typedef struct geometry {
     int64_t index_stride;
     divisor steps_per_run;
     divisor inner; /* the results, or the elements of one, that lie side by side */
-    int64_t step_length;
+    int32_t step_length;
+    int32_t runs; /* the shortest way to find one that would do */
     list run_bounds;
     list result_bounds;
     list placements;

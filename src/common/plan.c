@@ -7,6 +7,7 @@
 #include <string.h>
 
 /* Leaves 32-bit arithmetic room for the lanes and steps that run past an end. */
+#define NARROW_COUNT_BITS 31
 #define NARROW_LIMIT (INT32_MAX - (1 << 24))
 /* Splitting for speed takes no more scratch than this, or than 1% of the source. */
 #define SCRATCH_ALLOWANCE (3 << 20)
@@ -14,6 +15,8 @@
 #define MIN_MERGE_WIDTH 8
 #define SCRATCH_ALIGNMENT 4
 #define POINTER_SIZE 8
+/* Beyond this many waves of work-groups, how full the last one is hardly matters. */
+#define MAX_WAVES 4
 /* A profile's groups_per_unit is for lanes with at most this many registers. */
 #define FULL_OCCUPANCY_REGISTERS 64
 
@@ -70,28 +73,19 @@ static void leave_out_batch(shape *form) {
     form->reduces_fastest |= form->kept.count == 0;
 }
 
-/* Whether every vector that rows or columns read is aligned, if the source's lowest element is. */
-static bool vectors_are_aligned(const draft *d, const shape *form) {
-    const byte_span span = d->job->src_span;
-    int64_t strides = form->offset | (step_count(d) > 1 ? d->step_length * run_of(d).stride : 0);
-    for (int i = !form->reduces_fastest; i < form->kept.count; i++)
-        strides |= form->kept.at[i].stride;
-    for (int i = 1; i < form->reduced.count; i++)
-        strides |= form->reduced.at[i].stride;
-    return (strides * d->element_size | span.begin | span.end) % (INT64_C(4) * d->variant.vector_words) == 0;
+static run_search way_to_runs(const draft *d) {
+    const int count = d->form.reduced.count - d->run_block - 1;
+    return reduces_padding(d) || count > 2 ? ANY_RUNS : count > 0 ? GRID_OF_RUNS : ONE_RUN;
 }
 
 /* Tells the compiler what it can know of the way from a step to its elements. */
-static void specialise_steps(draft *d, const shape *form) {
+static void specialise_steps(draft *d) {
     variant *v = &d->variant;
     const block run = run_of(d);
-    const int blocks_of_runs = d->form.reduced.count - d->run_block - 1;
-    if (!reduces_padding(d) && blocks_of_runs <= 2)
-        v->runs = blocks_of_runs > 0 ? GRID_OF_RUNS : ONE_RUN;
+    v->runs = way_to_runs(d);
     v->streams = d->tune->stream_ratio && d->job->reduced_count >= d->tune->stream_ratio;
     if (v->schedule == GPU_STAGED)
         return;
-    v->aligned = !d->tune->on_cpu && !v->strided && !v->block_reads && vectors_are_aligned(d, form);
     v->streams &= v->aligned;
     v->unit_run_stride = d->full_step && run.stride == 1;
     if (d->step_length == (d->full_step ? d->full_step : 1)) {
@@ -115,7 +109,7 @@ static void draft_first_phase(draft *d, const shape *form) {
         draft_for_gpu(d);
 
     if (d->specialises)
-        specialise_steps(d, form);
+        specialise_steps(d);
 }
 
 /* The source elements of one result that a step covers. */
@@ -123,18 +117,28 @@ static int64_t step_fold(const draft *d) {
     return d->step_length * (d->run_block ? block_at(&d->form.reduced, 0).size : 1);
 }
 
-/* The work-groups that run at once. Splits make one such wave, since a second, thin one takes as
- * long as the first; but registers limit it, and only the compiler knows how many it will use. */
+/* The work-groups that run at once. Registers limit them, and this guesses how many the compiler
+ * will use. */
 static int64_t wave_size(const draft *d) {
     const variant *v = &d->variant;
     if (d->tune->on_cpu)
         return wanted_groups(d);
     int64_t state_words = (int64_t)d->words * greater(v->board_places / v->group_size, 1);
-    bool realigns = v->schedule != GPU_STAGED && (!v->aligned || d->job->desc.batch_invariant);
+    bool realigns = v->schedule != GPU_STAGED && !v->aligned;
     int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) + (realigns ? 2 : 1) * v->unroll * v->vector_words;
     int64_t groups = (int64_t)d->tune->groups_per_unit * FULL_OCCUPANCY_REGISTERS / round_up(registers, 8);
     groups = lesser(groups, d->tune->groups_per_unit) * d->tune->group_size / greater(v->group_size, d->tune->group_size);
     return d->device->compute_units * greater(groups, 1);
+}
+
+/* The time, in bytes that a work-group could have read, of splitting each tile so. */
+static int64_t split_cost(const draft *d, int64_t tiles, int64_t tile_size, int64_t splits) {
+    const int64_t wave = wave_size(d);
+    const int64_t last_wave = tiles * splits % wave;
+    /* A thin wave has the memory to itself, which makes it faster, but not in proportion. */
+    const int64_t groups = tiles * splits + (last_wave ? (wave - last_wave) / 2 : 0);
+    const int64_t overhead = (int64_t)d->tune->min_split_size * (splits > 1 ? 3 : 1) / 2;
+    return (tile_size / splits + overhead) * groups;
 }
 
 static int64_t steps_per_split(const draft *d) {
@@ -144,15 +148,18 @@ static int64_t steps_per_split(const draft *d) {
     const int64_t line = d->line ? d->line : d->results;
     const int64_t tiles = d->results / line * divide_up(line, d->width);
     const int64_t result_size = d->job->reduced_count * d->element_size;
-    const int64_t state_size = INT64_C(4) * d->words;
-
+    const int64_t tile_size = result_size * lesser(d->width, line);
     const int64_t allowance = d->job->desc.batch_invariant ? 0 : SCRATCH_ALLOWANCE;
-    const int64_t per_wave = greater(wave_size(d) / tiles, 1);
-    int64_t splits = per_wave;
-    splits = lesser(splits, result_size / divide_up(d->tune->min_split_size, lesser(d->width, line)));
-    splits = lesser(splits, greater(allowance / d->results, result_size / SOURCE_PER_SCRATCH) / state_size);
-    const int64_t needed = divide_up(steps, d->max_steps);
-    splits = needed > per_wave ? round_up(needed, per_wave) : greater(splits, needed);
+    const int64_t scratch = greater(allowance / d->results, result_size / SOURCE_PER_SCRATCH);
+    const int64_t most = lesser(tile_size / d->tune->min_split_size, scratch / (INT64_C(4) * d->words));
+    const int64_t fewest = divide_up(steps, d->max_steps);
+
+    int64_t splits = fewest;
+    for (int waves = 1; waves <= MAX_WAVES && tiles * fewest < MAX_WAVES * wave_size(d); waves++) {
+        int64_t filling = greater(lesser(waves * wave_size(d) / tiles, most), fewest);
+        if (split_cost(d, tiles, tile_size, filling) < split_cost(d, tiles, tile_size, splits))
+            splits = filling;
+    }
     int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);
     return clamp(d->max_fold / step_fold(d), 1, each);
 }
@@ -264,25 +271,30 @@ static void describe_source(geometry *g, table *into, const draft *d, const shap
     g->index_stride = run.index_stride;
     g->steps_per_run = make_divisor(greater(divide_up(run.size, d->step_length), 1));
     g->inner = make_divisor(d->inner);
-    g->step_length = d->step_length;
+    g->step_length = (int32_t)d->step_length;
+    g->runs = (int32_t)way_to_runs(d);
     g->run_bounds = list_run_bounds(into, d);
     g->staging = d->staging;
 }
 
-static const extents any_extents = {MAX_COUNT_BITS, true};
+/* That costs a CPU little; and a batch must not change its state's size as it grows. */
+static bool general_is_always_wide(const problem *job, const device_caps *device) {
+    return profile_tuning(device->profile)->on_cpu || job->desc.batch_invariant;
+}
 
-/* Returns the size of the scratchpads, and leaves the table and the launches to its caller. */
+/* Decides all of a plan but its table. */
 static void plan_phases(plan *p, draft *d, shape *form, launch *launches, const problem *job,
                         const device_caps *device) {
-    extents sizes = d->general ? any_extents : (extents){log2_up(job->reduced_count), false};
-    slots reducers = start_draft(d, job, device, sizes);
-    collapse(form, job, reducers.uses_index);
-    /* A wider index makes a larger state, which must not change a batch's plan as it grows. */
-    if (!sizes.wide && (needs_wide_numbers(job, form) || job->desc.batch_invariant)) {
-        sizes.wide = true;
-        reducers = start_draft(d, job, device, sizes);
-        d->sizes.wide = needs_wide_numbers(job, form);
+    collapse(form, job, choose_reducers(job, device, (extents){0}).uses_index);
+    extents sizes = {log2_up(job->reduced_count), needs_wide_numbers(job, form)};
+    if (d->general) {
+        sizes.wide |= general_is_always_wide(job, device);
+        sizes.count_bits = sizes.wide ? MAX_COUNT_BITS : NARROW_COUNT_BITS;
     }
+    /* A batch is planned with room for the wide indices that it may grow to need. */
+    const extents planned = {sizes.count_bits, sizes.wide || job->desc.batch_invariant};
+    const slots reducers = start_draft(d, job, device, planned);
+    d->sizes = sizes;
     for (int k = 0; k < job->output_count; k++)
         memcpy(p->geometry.parameters[k], reducers.reducers[k].parameters, sizeof *p->geometry.parameters);
     p->geometry.result_count = blocks_size(&form->kept, 0);
@@ -355,28 +367,40 @@ size_t plan_scratch_bound(const problem *job, const device_caps *device, bool ge
     return bound_size;
 }
 
-int general_variants(const problem *job, const device_caps *device,
-                     variant variants[MAX_GENERAL_VARIANTS]) {
+static int add_general_variants(variant *variants, const problem *job, const device_caps *device,
+                                bool wide) {
     draft d = {.general = true};
-    start_draft(&d, job, device, any_extents);
-    const bool on_cpu = d.tune->on_cpu;
+    start_draft(&d, job, device, (extents){wide ? MAX_COUNT_BITS : NARROW_COUNT_BITS, wide});
     int count = 0;
-    for (int strided = 0; strided < 2; strided++) {
-        variant rows = on_cpu ? cpu_variant(&d, CPU_ROWS) : gpu_variant(&d, GPU_ROWS);
-        variant columns = on_cpu ? cpu_variant(&d, CPU_COLUMNS) : gpu_variant(&d, GPU_COLUMNS);
-        rows.strided = columns.strided = strided;
-        columns.packed = !(on_cpu && strided);
-        variants[count++] = rows;
-        variants[count++] = columns;
-    }
-    for (int one_step = 0; one_step < 2 && !on_cpu && !job->desc.batch_invariant; one_step++) {
-        variant staged = gpu_variant(&d, GPU_STAGED);
-        staged.one_step = one_step;
-        staged.board_places = one_step ? 0 : staged.board_places;
-        variants[count++] = staged;
+    if (d.tune->on_cpu) {
+        for (int strided = 0; strided < 2; strided++) {
+            variant rows = cpu_variant(&d, CPU_ROWS);
+            variant columns = cpu_variant(&d, CPU_COLUMNS);
+            rows.strided = columns.strided = strided;
+            columns.packed = !strided;
+            variants[count++] = rows;
+            variants[count++] = columns;
+        }
+    } else {
+        variants[count++] = gpu_variant(&d, GPU_ROWS);
+        variants[count++] = gpu_variant(&d, GPU_COLUMNS);
+        for (int one_step = 0; one_step < 2 && allows_staging(&d); one_step++) {
+            variant staged = gpu_variant(&d, GPU_STAGED);
+            staged.one_step = one_step;
+            staged.board_places = one_step ? 0 : staged.board_places;
+            variants[count++] = staged;
+        }
     }
     variants[count++] = merge_variant(&d);
     for (int i = 0; i < count; i++)
         give_role(&variants[i], &d, true, true);
+    return count;
+}
+
+int general_variants(const problem *job, const device_caps *device,
+                     variant variants[MAX_GENERAL_VARIANTS]) {
+    int count = add_general_variants(variants, job, device, true);
+    if (!general_is_always_wide(job, device))
+        count += add_general_variants(variants + count, job, device, false);
     return count;
 }

@@ -33,7 +33,8 @@ typedef struct tuning {
     /* With this many elements to a result, the destination does not mind if the source is marked as
      * read once. 0: never. */
     int stream_ratio;
-    int fat_words;
+    /* Columns give a work-group one line of results, so that must come from this many bytes. */
+    int min_line_size;
 } tuning;
 
 const tuning *profile_tuning(tenred_profile profile);

@@ -78,10 +78,8 @@ INLINE uint halve_neighbours(const context *c, __private uint *row, long count, 
 /* Hardware prefetchers stop at each page, and some take no notice of masked loads. A prefetch
  * never faults, so the address may lie outside the source. */
 INLINE void fetch_ahead(const __global uchar *at, int size) {
-#if ON_POCL
     EACH(line, (size + CACHE_LINE - 1) / CACHE_LINE)
-        __builtin_prefetch(at + line * CACHE_LINE, 0, 3);
-#endif
+        fetch_early(at + line * CACHE_LINE);
 }
 
 /* A dead lane reads nothing: with masked loads that costs nothing either. */

@@ -39,6 +39,15 @@ INLINE number walk_to(const context *c, walk w, number n) {
     return sum;
 }
 
+/* Starts bringing an address into the caches, without a register to wait in. */
+INLINE void fetch_early(const __global uchar *at) {
+#if ON_POCL
+    __builtin_prefetch(at, 0, 3);
+#elif PTX && !defined(X_NOFETCH)
+    __asm__ volatile("prefetch.global.L1 [%0];" : : "l"(at));
+#endif
+}
+
 typedef struct tile {
     number id;
     number first; /* result */
@@ -90,26 +99,30 @@ INLINE uint step_length(const context *c) {
 }
 
 /* A step that is not `wanted` has no room. */
-INLINE segment find_segment(const context *c, number n, bool wanted) {
+INLINE segment find_segment_by(const context *c, int runs, number n, bool wanted) {
     const geometry *g = c->geometry;
-    number run = RUNS == ONE_RUN ? 0 : divide(n, g->steps_per_run);
+    number run = runs == ONE_RUN ? 0 : divide(n, g->steps_per_run);
     number start = (n - run * (number)g->steps_per_run.value) * step_length(c);
-    number length = RUNS == ANY_RUNS ? live_length(c, run) : (number)g->run_length;
+    number length = runs == ANY_RUNS ? live_length(c, run) : (number)g->run_length;
     segment s;
     s.offset = start * (UNIT_RUN_STRIDE ? ELEMENT_SIZE : (number)g->run_stride);
     s.index = start * (number)g->index_stride;
-    if (RUNS == ONE_RUN) {
+    if (runs == ONE_RUN) {
         s.index += (number)g->run_index.base;
-    } else if (RUNS == GRID_OF_RUNS) {
+    } else if (runs == GRID_OF_RUNS) {
         s.offset += walk_start(g->run_offset, run);
         s.index += walk_start(g->run_index, run);
     } else {
         s.offset += walk_to(c, g->run_offset, run);
         s.index += USES_INDEX ? walk_to(c, g->run_index, run) : 0;
     }
-    wanted &= RUNS != ANY_RUNS || start < length;
+    wanted &= runs != ANY_RUNS || start < length;
     s.room = !wanted ? 0 : RAGGED ? (uint)LESSER(length - start, step_length(c)) : step_length(c);
     return s;
+}
+
+INLINE segment find_segment(const context *c, number n, bool wanted) {
+    return find_segment_by(c, RUNS, n, wanted);
 }
 
 /* Scratch holds, for each split, an array of every result's states. */

@@ -1,5 +1,7 @@
 /* Where the states of results go: through the epilogue, or into scratch for the next phase. */
 
+#define GENERAL (FOLDS_WHOLE && FOLDS_PART)
+
 #if FINISHES
 /* `words` holds the states of `count` results, no more than a strip. */
 INLINE void finish_results(const context *c, const __private uint *words, size_t pitch,
@@ -14,6 +16,23 @@ INLINE void finish_results(const context *c, const __private uint *words, size_t
     EACH_OUTPUT(WRITE_OUTPUT)
 }
 
+/* Asks for what a tile's post-ops will read, whose latency would else end every work-group. */
+INLINE void fetch_operands(const context *c, const tile *t) {
+#if PTX && !ON_CPU && !GENERAL
+    const uint i = GROUP_SIZE - 1 - get_local_id(0);
+    strip s = {.first = t->first + i, .count = 1};
+    number offset;
+#define FETCH_OPERAND(tensor, size)                                                                \
+    if (i < t->count && t->split == 0 && !c->geometry->result_bounds.count) {                      \
+        place_strip(c, &s, tensor, &offset);                                                       \
+        fetch_early(c->tensors[tensor] + (long)(signed_number)offset * size);                      \
+    }
+#ifndef X_NOOPS
+    EACH_READ(FETCH_OPERAND)
+#endif
+#endif
+}
+
 /* Every work-group of the last launch does a share. */
 INLINE void zero_padding(const context *c) {
 #define ZERO_PADDING(k) zero_padding_##k(c);
@@ -25,7 +44,7 @@ INLINE void zero_padding(const context *c) {
 
 /* Whether a work-group's states are complete. A general program learns that only when it runs. */
 INLINE bool is_whole(const context *c) {
-    return FOLDS_WHOLE && (!FOLDS_PART || c->phase->splits == 1);
+    return GENERAL ? c->phase->splits == 1 : FOLDS_WHOLE;
 }
 
 #if ON_CPU

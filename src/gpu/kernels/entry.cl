@@ -50,10 +50,11 @@ reduce(
     EACH_TENSOR(BIND_TENSOR)
     EACH_SLOT(BIND_SCALARS)
 
+    tile t = find_tile(&c);
 #if FINISHES
     zero_padding(&c);
+    fetch_operands(&c, &t);
 #endif
-    tile t = find_tile(&c);
 #if ON_CPU
     fold_tile(&c, &t);
 #else

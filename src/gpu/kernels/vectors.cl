@@ -96,10 +96,13 @@ INLINE vector realign(vector low, vector high, uint skew) {
     return low;
 }
 
+INLINE number element_stride(const context *c) {
+    return STRIDED || GENERAL ? (number)c->geometry->element_stride : ELEMENT_SIZE;
+}
+
 /* Element by element: for a strided source, and at the two ends of any. Each element enters at the
  * top and pushes the others down, so the loop can stay rolled where it is rare. */
-INLINE vector gather(const context *c, number offset) {
-    const number stride = STRIDED ? (number)c->geometry->element_stride : ELEMENT_SIZE;
+INLINE vector gather(const context *c, number offset, number stride) {
     vector v = no_vector();
 #if STRIDED
 #pragma unroll
@@ -118,7 +121,7 @@ INLINE vector gather(const context *c, number offset) {
 #if STRIDED
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     EACH(u, UNROLL)
-        v[u] = wanted[u] ? gather(c, offset[u]) : no_vector();
+        v[u] = wanted[u] ? gather(c, offset[u], element_stride(c)) : no_vector();
 }
 
 #elif BLOCK_READS
@@ -143,7 +146,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     }
     EACH(u, UNROLL) {
         if (wanted[u] && !usable[u])
-            v[u] = gather(c, offset[u]);
+            v[u] = gather(c, offset[u], element_stride(c));
     }
 }
 
@@ -154,23 +157,32 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 /* All vectors share the source's own skew. That is rare, and must not cost the others registers. */
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const uint skew = (uint)(size_t)c->src % VECTOR_SIZE;
-    const __global uchar *aligned = c->src - skew;
-    EACH(u, UNROLL)
-        v[u] = wanted[u] && offset[u] >= skew ? load_once(aligned + offset[u]) : no_vector();
-    if (skew == 0)
+    if (skew == 0) {
+        EACH(u, UNROLL)
+            v[u] = wanted[u] ? load_once(c->src + offset[u]) : no_vector();
         return;
+    }
+    const __global uchar *aligned = c->src - skew;
+    bool inside[UNROLL];
     EACH(u, UNROLL) {
-        if (offset[u] - 1 < (number)c->geometry->src_size - VECTOR_SIZE - 1)
+        inside[u] = wanted[u] && offset[u] && offset[u] + VECTOR_SIZE < (number)c->geometry->src_size;
+        v[u] = inside[u] ? load_aligned(aligned + offset[u]) : no_vector();
+        if (inside[u])
+            fetch_early(aligned + offset[u] + VECTOR_SIZE);
+    }
+    EACH(u, UNROLL) {
+        if (inside[u])
             v[u] = realign(v[u], load_aligned(aligned + offset[u] + VECTOR_SIZE), skew);
         else if (wanted[u])
-            v[u] = gather(c, offset[u]);
+            v[u] = gather(c, offset[u], element_stride(c));
     }
 }
 #else
 /* The branches keep the compiler from waiting for one load before it has issued the next. */
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number size = (number)c->geometry->src_size;
-    const number inner_end = size - LESSER(size, 2 * VECTOR_SIZE - 1);
+    const bool contiguous = element_stride(c) == ELEMENT_SIZE;
+    const number inner_end = contiguous ? size - LESSER(size, 2 * VECTOR_SIZE - 1) : 0;
     uint skew[UNROLL], any_skew = 0;
     bool inside[UNROLL], any_at_edge = false;
     EACH(u, UNROLL) {
@@ -191,7 +203,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     if (any_at_edge) {
         EACH(u, UNROLL) {
             if (wanted[u] && !inside[u]) {
-                v[u] = gather(c, offset[u]);
+                v[u] = gather(c, offset[u], element_stride(c));
                 skew[u] = 0;
             }
         }
@@ -202,14 +214,25 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 #endif
 #endif
 
-/* Reads steps first, first + pitch... of the results at `base`, and tells what each covers. */
+INLINE void find_segments(const context *c, int runs, number first, uint pitch, number end,
+                          segment *covered) {
+    EACH(u, UNROLL)
+        covered[u] = find_segment_by(c, runs, first + u * pitch, first + u * pitch < end);
+}
+
+/* Reads steps first, first + pitch... of the results at `base`, and tells what each covers. A
+ * program that can find any run still takes the short way where that does. */
 INLINE void load_steps(const context *c, number base, number first, uint pitch, number end,
                        segment *covered, vector *v) {
+    if (GENERAL && c->geometry->runs == ONE_RUN)
+        find_segments(c, ONE_RUN, first, pitch, end, covered);
+    else if (GENERAL && c->geometry->runs == GRID_OF_RUNS)
+        find_segments(c, GRID_OF_RUNS, first, pitch, end, covered);
+    else
+        find_segments(c, RUNS, first, pitch, end, covered);
     number offset[UNROLL];
     bool wanted[UNROLL];
     EACH(u, UNROLL) {
-        number n = first + u * pitch;
-        covered[u] = find_segment(c, n, n < end);
         offset[u] = base + covered[u].offset;
         wanted[u] = covered[u].room != 0;
     }

@@ -26,8 +26,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const uint width = t->count * copies;
     const uint lane = divide(lane_number(), c->phase->across);
     const uint left = (lane_number() - lane * (uint)c->phase->across.value) / TEAM * TEAM * VECTOR_LENGTH;
-    const number stride = STRIDED ? (number)g->element_stride : ELEMENT_SIZE;
-    const number base = walk_to(c, g->result_offset, t->first) + left * stride;
+    const number base = walk_to(c, g->result_offset, t->first) + left * element_stride(c);
     const bool active = lane < lanes && left < width;
 
     states s[VECTOR_LENGTH];

@@ -52,7 +52,7 @@ INLINE const __local element *stage_step(const context *c, number origin, __loca
         if (offset < size - LESSER(size, VECTOR_SIZE - 1))
             stage[to] = words_of(load_aligned(c->src + offset));
         else if (offset + VECTOR_SIZE < size + VECTOR_SIZE)
-            stage[to] = words_of(gather(c, offset));
+            stage[to] = words_of(gather(c, offset, ELEMENT_SIZE));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     return (const __local element *)stage + skew / ELEMENT_SIZE;
