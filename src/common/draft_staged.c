@@ -18,6 +18,7 @@ typedef struct box {
     int64_t lengths[SIDES];
     int64_t capacity; /* in vectors */
     int64_t element_size;
+    bool fold_is_capped; /* then whole steps should add up to the cap */
 
     /* From lay_out(). */
     int64_t local_strides[SIDES];
@@ -67,6 +68,8 @@ static int64_t cut(const box *b, int side, int64_t most) {
     const int64_t whole = b->blocks[side].size;
     if (most >= whole)
         return whole;
+    if (side == RUN && b->fold_is_capped)
+        return power_of_two_down(most);
     int64_t granule = side == RUN ? MAX_BATCH : side == NEAR ? WIDEST_SUB_GROUP : 1;
     while (granule > 1 && most < (side == RUN ? 2 : 4) * granule)
         granule /= 2;
@@ -218,6 +221,7 @@ bool draft_staged(draft *d) {
         .lengths[ROW] = row.size,
         .capacity = (int64_t)v.group_size * v.unroll,
         .element_size = d->element_size,
+        .fold_is_capped = d->device->max_fold != 0,
     };
     /* Padding would need masks. */
     if (!allows_staging(d) || reduces_padding(d) || d->job->reduced_count == 0 ||

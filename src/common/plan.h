@@ -49,7 +49,7 @@ typedef enum run_search {
 } run_search;
 
 /* The structure of a program. With the problem's algorithms, types and options it fixes the text.
- * The kernel files explain the members, which become defines. */
+ * Members become defines; one that is false or 0 leaves its matter to run time. */
 typedef struct variant {
     schedule schedule;
     extents sizes;
@@ -65,19 +65,20 @@ typedef struct variant {
     bool folds_part;  /* or only some */
     bool merges_on_arrival;
     bool finishes; /* holds the epilogue */
-    bool dense;
-    bool aligned;
-    bool in_sub_group;
-    bool streams;
-    bool flat_results;
-    bool unit_run_stride;
+    bool dense;    /* result n is element n of every destination, which have no padding */
+    bool strided;  /* the fastest block is not contiguous */
+    bool aligned;  /* every vector is, if the source's start is */
+    bool streams;  /* loads are marked as the last use of their bytes */
     bool block_reads;
-    bool strided;
+    bool unit_run_stride;
     bool whole_steps; /* none is cut short by the end of a run or by padding */
+    bool one_step;
+    /* The schedules' files explain these. */
+    bool in_sub_group;
     bool packed;
     bool short_rows;
     bool in_pieces;
-    bool one_step;
+    bool flat_results;
     bool one_batch;
 } variant;
 

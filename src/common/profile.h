@@ -19,6 +19,7 @@ typedef struct tuning {
 
     /* Loads that a lane has in flight, which together cover the memory's latency. */
     int unroll;
+    /* The most, where the vectors are aligned and that saves a turn. */
     int max_unroll;
     /* For a few long rows; 0: no larger than `group_size`. */
     int largest_group;

@@ -43,7 +43,7 @@ INLINE number walk_to(const context *c, walk w, number n) {
 INLINE void fetch_early(const __global uchar *at) {
 #if ON_POCL
     __builtin_prefetch(at, 0, 3);
-#elif PTX && !defined(X_NOFETCH)
+#elif PTX
     __asm__ volatile("prefetch.global.L1 [%0];" : : "l"(at));
 #endif
 }

@@ -27,9 +27,7 @@ INLINE void fetch_operands(const context *c, const tile *t) {
         place_strip(c, &s, tensor, &offset);                                                       \
         fetch_early(c->tensors[tensor] + (long)(signed_number)offset * size);                      \
     }
-#ifndef X_NOOPS
     EACH_READ(FETCH_OPERAND)
-#endif
 #endif
 }
 

@@ -24,6 +24,19 @@ INLINE value decode(element x) {
     return JOIN(decode_, SRC)(x);
 }
 
+INLINE uint nonzero_bytes(uint word) {
+    return (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >> 7 & 0x01010101;
+}
+
+/* A word of 8-bit integers, with each bool as 0 or 1. */
+INLINE uint plain_bytes(uint word) {
+#ifdef SRC_IS_boolean
+    return nonzero_bytes(word);
+#else
+    return word;
+#endif
+}
+
 /* Element `i` of a word of 8-bit or 16-bit elements. */
 INLINE value decode_packed(uint word, int i) {
 #if PTX >= 89 && defined(SRC_IS_f8_e4m3)
@@ -33,10 +46,10 @@ INLINE value decode_packed(uint word, int i) {
 #elif defined(SRC_IS_f8_e5m2)
     uint halves = (i % 2 ? word : word << 8) & 0xff00ff00;
     return decode_f16((ushort)(halves >> (i / 2 * 16)));
-#elif PTX && (defined(SRC_IS_s8) || defined(SRC_IS_u8))
+#elif PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
     value x; /* in one instruction, where a shift and an extension are two */
     uint bytes = SRC_IS_SIGNED ? 0x8880 + 0x1111 * i : 0x4440 + i;
-    __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(x) : "r"(word), "r"(bytes));
+    __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(x) : "r"(plain_bytes(word)), "r"(bytes));
     return x;
 #else
     return decode((element)(word >> (i * ELEMENT_BITS % 32)));

@@ -74,7 +74,9 @@ INLINE state lift(value x, long index, scalars args) {
 /* Adds the terms of four elements, as their dot product with themselves, their signs or ones. */
 INLINE int OWN(add_bytes)(int total, uint word) {
     uint factors = 0x01010101;
-#if defined(OF_SQUARES)
+#if defined(OF_NONZEROS)
+    word = nonzero_bytes(word);
+#elif defined(OF_SQUARES)
     factors = word;
 #elif defined(OF_MAGNITUDES) && SRC_IS_SIGNED
     factors |= (word >> 7 & factors) * 0xff;
@@ -93,10 +95,10 @@ INLINE int OWN(add_bytes)(int total, uint word) {
 /* A batch of small terms fits one word. */
 INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
-#if PTX && (defined(SRC_IS_s8) || defined(SRC_IS_u8)) && !defined(OF_NONZEROS)
+#if PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
     if (b->packed) {
         EACH(w, 4)
-            part = OWN(add_bytes)(part, b->words[w]);
+            part = OWN(add_bytes)(part, plain_bytes(b->words[w]));
         return s + part;
     }
 #endif

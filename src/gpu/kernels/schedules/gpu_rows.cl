@@ -1,5 +1,6 @@
 /* Rows: the fastest block is reduced. A power of two of neighbouring lanes share each result, and
- * take its vectors in turn. A vector is a batch. */
+ * take its vectors in turn. A vector is a batch. With IN_SUB_GROUP, shuffles reach all of a
+ * result's lanes, so the board is not needed. */
 
 INLINE states fold_vector(const context *c, states s, vector v, segment covered, bool whole) {
     batch b;

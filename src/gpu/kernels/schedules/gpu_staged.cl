@@ -1,7 +1,10 @@
 /* Staged: the fastest blocks are too short for a vector to stay on one result or in its columns.
  * The group copies a box of the four fastest blocks into local memory with wide loads, and there
  * each lane picks out the elements of one result. A tile wider than the group has a single step,
- * and takes several passes over it. */
+ * and takes several passes over it.
+ *
+ * IN_PIECES: the box is not one contiguous piece. FLAT_RESULTS: its results lie in one kept block.
+ * ONE_BATCH: a result's elements are exactly one batch. */
 
 INLINE uint4 words_of(vector v) {
     return (uint4)(v.word[0], v.word[1], v.word[2], v.word[3]);
