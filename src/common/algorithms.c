@@ -28,11 +28,16 @@ static reducer in_floats(const use *u, const char *file, unsigned flags, int rea
 
 static reducer integer_sum(const use *u, unsigned flags) {
     int bits = 8 * u->src->size;
-    int term_bits = flags & OF_NONZEROS ? 1 : flags & OF_POWERS ? 65 : flags & OF_SQUARES ? 2 * bits : bits;
+    int term_bits = flags & OF_NONZEROS  ? 1
+                    : flags & OF_POWERS  ? 65
+                    : flags & OF_SQUARES ? 2 * bits
+                                         : bits;
     int total_bits = term_bits + u->sizes.count_bits + 1;
     return (reducer){.file = "integer_sum",
                      .flags = flags,
-                     .words = total_bits <= 32 ? 1 : total_bits <= 64 ? 2 : 4,
+                     .words = total_bits <= 32   ? 1
+                              : total_bits <= 64 ? 2
+                                                 : 4,
                      .term_bits = term_bits};
 }
 
@@ -44,7 +49,8 @@ static unsigned exact_if_rounded(const use *u) {
 static reducer choose_sum(const use *u) {
     if (!u->src->is_float)
         return integer_sum(u, u->flags | (u->flags & AVERAGED ? exact_if_rounded(u) : 0));
-    bool in_pairs = u->job->desc.acc_mode == TENRED_ACC_F16 && u->job->desc.src.type == TENRED_F16 &&
+    bool in_pairs = u->job->desc.acc_mode == TENRED_ACC_F16 &&
+                    u->job->desc.src.type == TENRED_F16 &&
                     (u->device->has_f16 || u->device->compute_capability);
     return in_floats(u, "sum", u->flags | (in_pairs ? IN_HALF_PAIRS : 0), 1);
 }
@@ -64,7 +70,8 @@ static uint64_t saturated(double whole) {
 }
 
 /* The sum of an integer power of integers, with eps split up so that it is rounded exactly. */
-static reducer exact_power_sum(const use *u, unsigned flags, double p, double added, double lowest) {
+static reducer exact_power_sum(const use *u, unsigned flags, double p, double added,
+                               double lowest) {
     bool nearest = u->job->desc.rounding == TENRED_ROUNDING_NEAREST;
     double fraction = added - floor(added);
     double rounded_lowest = nearest ? lowest - remainder(lowest, 1) : floor(lowest);
@@ -126,11 +133,11 @@ static reducer choose_norm_above_eps(const use *u) {
 
 static reducer choose_variance(const use *u) {
     double whole = floor(fmin(fmax(u->output->correction, -0x1p60), 0x1p60));
-    return (reducer){.file = "variance",
-                     .flags = u->flags,
-                     .words = u->value_words + 3 * u->real_words,
-                     .parameters = {real_bits(u->job, u->output->correction - whole),
-                                    (uint64_t)(int64_t)whole}};
+    return (reducer){
+        .file = "variance",
+        .flags = u->flags,
+        .words = u->value_words + 3 * u->real_words,
+        .parameters = {real_bits(u->job, u->output->correction - whole), (uint64_t)(int64_t)whole}};
 }
 
 static reducer choose_logsumexp(const use *u) {

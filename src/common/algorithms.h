@@ -24,9 +24,13 @@
     X(IN_HALF_PAIRS)
 
 #define FLAG_POSITION(name) name##_POSITION,
-enum { REDUCER_FLAGS(FLAG_POSITION) REDUCER_FLAG_COUNT };
+enum {
+    REDUCER_FLAGS(FLAG_POSITION) REDUCER_FLAG_COUNT
+};
 #define FLAG_VALUE(name) name = 1 << name##_POSITION,
-enum { REDUCER_FLAGS(FLAG_VALUE) };
+enum {
+    REDUCER_FLAGS(FLAG_VALUE)
+};
 
 /* The sizes that a program must allow for. */
 typedef struct extents {

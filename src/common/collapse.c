@@ -121,7 +121,7 @@ void collapse(shape *result, const problem *job, bool uses_index) {
 
     if (job->reduced_count == 0)
         result->reduced = (blocks){1, {{.size = 0, .stride = 1}}};
-    result->reduces_fastest = result->kept.count == 0 ||
-                              (result->reduced.count > 0 &&
-                               !is_faster(&result->kept.at[0], &result->reduced.at[0]));
+    result->reduces_fastest =
+        result->kept.count == 0 ||
+        (result->reduced.count > 0 && !is_faster(&result->kept.at[0], &result->reduced.at[0]));
 }

@@ -62,7 +62,8 @@ static void print_gpu_defines(text *out, const device_caps *device, const varian
     define(out, "UNROLL", kind->unroll);
     define(out, "VECTOR_WORDS", kind->vector_words);
     define(out, "BOARD_PLACES", kind->board_places);
-    define(out, "STAGE_VECTORS", kind->schedule == GPU_STAGED ? kind->group_size * kind->unroll : 0);
+    define(out, "STAGE_VECTORS",
+           kind->schedule == GPU_STAGED ? kind->group_size * kind->unroll : 0);
     define(out, "SUB_GROUP_SIZE", sub_group_size(device));
     define(out, "BLOCK_READS", kind->block_reads);
     define(out, "MERGES_ON_ARRIVAL", kind->merges_on_arrival);
@@ -152,7 +153,8 @@ static void print_post_ops(text *out, const problem *job, int output) {
             text_printf(out, " SELECT(%s, %d, %s)", type_token(op->operand.type), tensor,
                         type_token(op->condition.type));
         else if (info->tensor_count)
-            text_printf(out, " BINARY(%s, %s, %d)", info->name, type_token(op->operand.type), tensor);
+            text_printf(out, " BINARY(%s, %s, %d)", info->name, type_token(op->operand.type),
+                        tensor);
         else
             text_printf(out, " ELTWISE(%s, %d)", info->name, number);
         tensor += info->tensor_count;

@@ -19,9 +19,9 @@ typedef struct device_caps {
 } device_caps;
 
 /* The back end that a profile uses on a device that has it. */
-tenred_backend profile_backend(tenred_profile profile);
+tenred_backend profile_backend(tenred_profile kind);
 
 /* A typical device of a profile, for planning without one. */
-device_caps typical_device(tenred_profile profile);
+device_caps typical_device(tenred_profile kind);
 
 #endif

@@ -68,7 +68,8 @@ static inline block fastest_block(const draft *d) {
 }
 
 static inline int64_t step_count(const draft *d) {
-    return divide_up(run_of(d).size, d->step_length) * blocks_size(&d->form.reduced, d->run_block + 1);
+    return divide_up(run_of(d).size, d->step_length) *
+           blocks_size(&d->form.reduced, d->run_block + 1);
 }
 
 static inline bool reduces_padding(const draft *d) {
@@ -88,6 +89,13 @@ static inline bool allows_staging(const draft *d) {
 static inline int64_t wanted_groups(const draft *d) {
     return (int64_t)d->device->compute_units * d->tune->groups_per_unit;
 }
+
+/* Fills in what a draft needs to know before it sees a shape. */
+slots start_draft(draft *d, const problem *job, const device_caps *device, extents sizes);
+void draft_first_phase(draft *d, const shape *form);
+run_search way_to_runs(const draft *d);
+/* Few enough to fill the device, and to keep within the error bounds and the cap on folds. */
+int64_t steps_per_split(const draft *d);
 
 void draft_for_cpu(draft *d);
 void draft_for_gpu(draft *d);

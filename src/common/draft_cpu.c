@@ -43,7 +43,8 @@ static void draft_rows(draft *d) {
     d->full_step = (int64_t)v->batch * CPU_LANES;
     d->step_length = lesser(d->full_step, d->max_fold);
     v->one_step = d->specialises && step_count(d) == 1;
-    d->width = tile_width(d, d->job->desc.batch_invariant ? INT32_MAX : d->results, v->columns / CPU_LANES);
+    d->width = tile_width(d, d->job->desc.batch_invariant ? INT32_MAX : d->results,
+                          v->columns / CPU_LANES);
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN;
 }
 
@@ -62,7 +63,9 @@ static void finish_columns(draft *d) {
     v->packed = !v->strided && (d->step_length > 1 || !d->specialises);
     v->one_step = d->specialises && steps == v->batch && d->max_fold >= steps * d->step_length;
     int64_t line = d->line ? d->line : d->results;
-    d->width = d->step_length > 1 && !d->rows_are_inner ? line : tile_width(d, line, v->columns / d->step_length);
+    d->width = d->step_length > 1 && !d->rows_are_inner
+                   ? line
+                   : tile_width(d, line, v->columns / d->step_length);
     d->steps_per_turn = v->batch;
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN * v->batch;
 }
@@ -108,22 +111,24 @@ static void draft_reduced_fastest(draft *d) {
     const int64_t runs = blocks_size(&d->form.reduced, 1);
     const bool adjacent = row.stride == 1 && next.stride == row.size && row.size <= d->max_fold;
     /* Many runs of each result lie between its neighbours', so those should stream together. */
-    const bool interleaves = adjacent && (row.size < SHORT_RUN ? runs >= DEFAULT_BATCH
-                                          : runs >= CPU_CHAIN && row.size <= d->variant.columns / 4);
-    if (!d->specialises || (row.size >= SHORT_RUN && !interleaves) || d->job->reduced_count == 0) {
-        draft_rows(d);
-    } else if (adjacent && runs < DEFAULT_BATCH && row.size <= MAX_SHORT_ROW && next.size >= CPU_LANES &&
-               d->max_fold >= d->job->reduced_count) {
+    const bool interleaves =
+        adjacent &&
+        (row.size < SHORT_RUN ? runs >= DEFAULT_BATCH
+                              : runs >= CPU_CHAIN && row.size <= d->variant.columns / 4);
+    const bool has_choice = d->specialises && d->job->reduced_count > 0;
+    const bool is_tiny = has_choice && row.size <= MAX_SHORT_ROW;
+    if (is_tiny && adjacent && runs < DEFAULT_BATCH && next.size >= CPU_LANES &&
+        d->max_fold >= d->job->reduced_count) {
         d->variant.short_rows = true;
         d->variant.batch = (int)row.size;
         d->line = next.size;
         finish_columns(d);
-    } else if (interleaves) {
+    } else if (has_choice && interleaves) {
         d->rows_are_inner = true;
         d->inner = d->step_length = row.size;
         d->line = next.size;
         finish_columns(d);
-    } else if (row.size <= MAX_SHORT_ROW && d->results >= CPU_LANES) {
+    } else if (is_tiny && d->results >= CPU_LANES) {
         draft_gathered(d);
     } else {
         draft_rows(d);

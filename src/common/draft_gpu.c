@@ -12,7 +12,8 @@ static int64_t vector_length(const draft *d, const variant *v) {
 
 static int64_t local_memory_size(const draft *d, const variant *v) {
     int64_t board = INT64_C(4) * d->words * (v->board_places + v->board_places / 32);
-    int64_t stage = v->schedule == GPU_STAGED ? (int64_t)v->group_size * v->unroll * VECTOR_SIZE : 0;
+    int64_t stage =
+        v->schedule == GPU_STAGED ? (int64_t)v->group_size * v->unroll * VECTOR_SIZE : 0;
     return board + stage + INT64_C(2) * VECTOR_SIZE;
 }
 
@@ -103,8 +104,10 @@ static int64_t lanes_per_row(const draft *d) {
     /* Fewer lanes than read a cache line at once would leave its rest for a later turn. */
     int64_t fewest = lesser(power_of_two_up(divide_up(steps, d->variant.unroll)), LANES_PER_LINE);
     int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), fewest, most);
-    while (lanes < most && lanes < steps && d->results * lanes < SMOOTH_WAVES * wanted_groups(d) * group &&
-           (steps >= 2 * lanes * d->variant.unroll || d->results * lanes < d->device->compute_units * group))
+    while (lanes < most && lanes < steps &&
+           d->results * lanes < SMOOTH_WAVES * wanted_groups(d) * group &&
+           (steps >= 2 * lanes * d->variant.unroll ||
+            d->results * lanes < d->device->compute_units * group))
         lanes *= 2;
     return lanes;
 }
@@ -139,13 +142,15 @@ static void draft_rows(draft *d) {
     d->width = v->group_size / d->lanes;
 
     int64_t team = 1;
-    if (block_reads_fit(d, d->lanes) && d->max_fold >= (int64_t)sub_group_size(d->device) * v->batch) {
+    if (block_reads_fit(d, d->lanes) &&
+        d->max_fold >= (int64_t)sub_group_size(d->device) * v->batch) {
         v->block_reads = true;
         team = (int64_t)sub_group_size(d->device);
         d->step_length *= team;
     }
     /* An epilogue of any length is cheaper in whole sub-groups, from the board. */
-    v->in_sub_group = d->specialises && d->lanes <= shuffle_width(d->device) && !has_post_ops(d->job);
+    v->in_sub_group =
+        d->specialises && d->lanes <= shuffle_width(d->device) && !has_post_ops(d->job);
     v->aligned = vectors_are_aligned(d);
     fit_unroll(d, d->lanes / team);
     d->full_step = team * v->batch;
@@ -161,7 +166,8 @@ static int64_t rows_to_pack(const draft *d, const variant *v) {
     int64_t rows = aligning_count(inner.size, length);
     int64_t vectors = rows * inner.size / length;
     bool applies = inner.stride == 1 && run.stride == inner.size && run.size >= 4 * rows &&
-                   rows <= d->max_fold && vectors <= v->group_size / 2 && inner.size <= v->group_size;
+                   rows <= d->max_fold && vectors <= v->group_size / 2 &&
+                   inner.size <= v->group_size;
     return applies ? rows : 1;
 }
 
@@ -172,7 +178,8 @@ static void shape_wide_columns(draft *d) {
     const int64_t steps = lesser(step_count(d), d->max_fold);
     const int64_t burst = clamp(d->tune->burst_size / (4 * v->vector_words), 1, v->group_size);
 
-    int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), 1, v->group_size / burst);
+    int64_t lanes =
+        clamp(power_of_two_down(steps / d->tune->steps_per_lane), 1, v->group_size / burst);
     while (lanes < v->group_size && steps > lanes * v->unroll * GPU_CHAIN &&
            !outweighs_state(d, lanes * v->unroll * GPU_CHAIN))
         lanes *= 2;
@@ -180,7 +187,8 @@ static void shape_wide_columns(draft *d) {
     /* A block read, or else the sectors at a tile's edge, should not be shared between groups. */
     v->block_reads = block_reads_fit(d, most);
     int64_t granule = v->block_reads ? (int64_t)sub_group_size(d->device) : lesser(most, 2);
-    d->across = vectors <= most && !v->block_reads ? vectors : round_up(even_part(vectors, most), granule);
+    d->across =
+        vectors <= most && !v->block_reads ? vectors : round_up(even_part(vectors, most), granule);
     d->width = lesser(d->across * length, d->inner);
 }
 
@@ -215,7 +223,8 @@ static bool rows_are_wasteful(const draft *d) {
         return true;
     if (size % VECTOR_SIZE)
         /* Staging costs by the element, and a part of a vector by the row. */
-        return size <= lesser(d->tune->short_row_size, INT64_C(2) * VECTOR_SIZE * d->element_size * d->element_size);
+        return size <= lesser(d->tune->short_row_size,
+                              INT64_C(2) * VECTOR_SIZE * d->element_size * d->element_size);
     return d->job->reduced_count * d->element_size < INT64_C(2) * VECTOR_SIZE;
 }
 
@@ -224,8 +233,10 @@ static bool columns_are_wasteful(const draft *d) {
     const block inner = fastest_block(d);
     const int64_t size = inner.size * d->element_size;
     const int64_t count = d->job->reduced_count;
-    bool has_idle_lanes = size % VECTOR_SIZE && size < INT64_C(4) * VECTOR_SIZE && rows_to_pack(d, &v) == 1;
-    return inner.stride != 1 || has_idle_lanes || count < v.unroll || size * count < d->tune->min_line_size;
+    bool has_idle_lanes =
+        size % VECTOR_SIZE && size < INT64_C(4) * VECTOR_SIZE && rows_to_pack(d, &v) == 1;
+    return inner.stride != 1 || has_idle_lanes || count < v.unroll ||
+           size * count < d->tune->min_line_size;
 }
 
 void draft_for_gpu(draft *d) {

@@ -1,5 +1,6 @@
 /* Shapes the box that the staged schedule copies into local memory. Its sides are parts of the
- * two fastest kept blocks, the whole of a short reduced one if there is one, and part of the next. */
+ * two fastest kept blocks, the whole of a short reduced one if there is one, and part of the next.
+ */
 #include "common/draft.h"
 
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
@@ -9,7 +10,13 @@
 /* What finding a batch costs, where a whole element costs 2 and a masked one 4. */
 #define BATCH_COST 10
 
-enum { NEAR, FAR, ROW, RUN, SIDES };
+enum {
+    NEAR,
+    FAR,
+    ROW,
+    RUN,
+    SIDES
+};
 #define MAX_GRID_SIDES 2
 
 typedef struct box {
@@ -24,7 +31,7 @@ typedef struct box {
     int64_t local_strides[SIDES];
     int64_t piece_size;
     int64_t piece_vectors; /* that it may touch, at the worst alignment */
-    int grid[SIDES]; /* the sides that do not lie within a piece */
+    int grid[SIDES];       /* the sides that do not lie within a piece */
     int grid_count;
     int64_t vectors; /* of local memory */
 } box;
@@ -123,7 +130,8 @@ static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
     int64_t count = d->job->reduced_count;
     if (count != b->lengths[ROW] * b->blocks[RUN].size || count > d->max_fold)
         return false;
-    int64_t most = lesser(element_capacity(b) / count, greater(d->results / wanted_groups(d), group));
+    int64_t most =
+        lesser(element_capacity(b) / count, greater(d->results / wanted_groups(d), group));
     b->lengths[RUN] = b->blocks[RUN].size;
     return fit_results(b, most) && 2 * results_in(b) > group;
 }
@@ -175,9 +183,10 @@ static void choose_batches(draft *d, const box *b) {
     }
     d->staging.batches_along = make_divisor(d->staging.batches_along.value);
     d->lanes = lesser(d->lanes, batches);
-    d->variant.unit_run_stride = d->specialises && d->variant.one_step && d->staging.along.stride == 1;
-    d->variant.one_batch =
-        d->specialises && d->variant.one_step && d->variant.batch == d->job->reduced_count && batches == 1;
+    d->variant.unit_run_stride =
+        d->specialises && d->variant.one_step && d->staging.along.stride == 1;
+    d->variant.one_batch = d->specialises && d->variant.one_step &&
+                           d->variant.batch == d->job->reduced_count && batches == 1;
 }
 
 static void describe_box(draft *d, const box *b) {
@@ -208,7 +217,8 @@ static bool has_row(const draft *d) {
     const block first = block_at(&d->form.reduced, 0);
     const int64_t size = first.size * first.stride * d->element_size;
     return d->form.reduces_fastest ||
-           (d->form.reduced.count > 1 && size <= INT64_C(4) * d->tune->burst_size && first.size <= d->max_fold);
+           (d->form.reduced.count > 1 && size <= INT64_C(4) * d->tune->burst_size &&
+            first.size <= d->max_fold);
 }
 
 bool draft_staged(draft *d) {
@@ -233,8 +243,8 @@ bool draft_staged(draft *d) {
     if (!v.one_step && !fit_in_steps(d, &b, v.group_size))
         return false;
     const int64_t step_fold = row.size * b.lengths[RUN];
-    if (b.grid_count > MAX_GRID_SIDES ||
-        (d->job->reduced_count > step_fold * GPU_CHAIN && !outweighs_state(d, step_fold * GPU_CHAIN)))
+    if (b.grid_count > MAX_GRID_SIDES || (d->job->reduced_count > step_fold * GPU_CHAIN &&
+                                          !outweighs_state(d, step_fold * GPU_CHAIN)))
         return false;
 
     v.in_pieces = b.grid_count > 0 || !d->specialises;

@@ -129,7 +129,7 @@ typedef struct geometry {
 typedef struct phase {
     divisor tiles;
     divisor tiles_per_line;
-    divisor width; /* results in a tile */
+    divisor width;  /* results in a tile */
     divisor across; /* lanes that lie side by side in memory */
     int64_t line;
     int64_t steps;
@@ -137,9 +137,9 @@ typedef struct phase {
     int64_t splits;
     int64_t input; /* in words of scratch */
     int64_t output;
-    int32_t merge_lanes; /* the most that can share a result's splits */
-    int32_t lanes; /* that share a result's steps */
-    int32_t arrival_shift; /* a merge on arrival takes 2^this splits at a time */
+    int32_t merge_lanes;    /* the most that can share a result's splits */
+    int32_t lanes;          /* that share a result's steps */
+    int32_t arrival_shift;  /* a merge on arrival takes 2^this splits at a time */
     int32_t rows_are_inner; /* CPU columns: each result has `inner` neighbouring columns */
 } phase;
 

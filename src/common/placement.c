@@ -55,9 +55,9 @@ static placement place_tensor(table *into, const problem *job, const shape *form
             direct.worths[i] = source->at[i].weight / level->weight * level->stride;
         }
     }
-    return (placement){
-        .offset = make_walk(into, base, &direct),
-        .reblockings = table_append(into, reblockings, reblocking_count, sizeof *reblockings)};
+    return (placement){.offset = make_walk(into, base, &direct),
+                       .reblockings =
+                           table_append(into, reblockings, reblocking_count, sizeof *reblockings)};
 }
 
 static bool is_dense(const placement *p, int64_t result_count) {
@@ -114,9 +114,9 @@ static list list_result_bounds(table *into, const problem *job, const shape *for
     int count = 0;
     for (int dim = 0; dim < job->desc.src.rank; dim++) {
         if ((form->padded_dims & ~job->reduced_dims) >> dim & 1)
-            bounds[count++] =
-                (bound){.coordinate = coordinate_walk(into, form->coordinates[dim], &form->digits, 0, dim),
-                        .extent = job->desc.src.dims[dim]};
+            bounds[count++] = (bound){
+                .coordinate = coordinate_walk(into, form->coordinates[dim], &form->digits, 0, dim),
+                .extent = job->desc.src.dims[dim]};
     }
     return table_append(into, bounds, count, sizeof *bounds);
 }
@@ -143,7 +143,8 @@ void place_results(geometry *g, table *into, const problem *job, const shape *fo
         placements[i] = place_tensor(into, job, form, job->tensors[i].md);
         if (i >= job->output_count)
             continue;
-        placements[i].padding = list_padding(into, job->tensors[i].md, group_count, zeroes_stretches);
+        placements[i].padding =
+            list_padding(into, job->tensors[i].md, group_count, zeroes_stretches);
         g->has_padding |= placements[i].padding.count > 0;
         if (is_dense(&placements[i], g->result_count) && g->result_bounds.count == 0)
             g->dense_outputs |= 1 << i;

@@ -1,5 +1,5 @@
-/* Turns a draft of the first phase into a plan: splits it to fill the device, adds the phases that
- * merge the splits, and writes the kernels' arguments. */
+/* Turns a draft of the first phase into a plan: adds the phases that merge its splits, and writes
+ * the kernels' arguments. */
 #include "common/draft.h"
 #include "common/placement.h"
 
@@ -9,16 +9,10 @@
 /* Leaves 32-bit arithmetic room for the lanes and steps that run past an end. */
 #define NARROW_COUNT_BITS 31
 #define NARROW_LIMIT (INT32_MAX - (1 << 24))
-/* Splitting for speed takes no more scratch than this, or than 1% of the source. */
-#define SCRATCH_ALLOWANCE (3 << 20)
 /* Lanes of a merge that read neighbouring results, so that they read whole sectors. */
 #define MIN_MERGE_WIDTH 8
 #define SCRATCH_ALIGNMENT 4
 #define POINTER_SIZE 8
-/* Beyond this many waves of work-groups, how full the last one is hardly matters. */
-#define MAX_WAVES 4
-/* A profile's groups_per_unit is for lanes with at most this many registers. */
-#define FULL_OCCUPANCY_REGISTERS 64
 
 const char *schedule_name(schedule kind) {
     static const char *const names[] = {
@@ -50,120 +44,6 @@ static bool needs_wide_numbers(const problem *job, const shape *form) {
     return largest > NARROW_LIMIT;
 }
 
-/* Fills in what a draft needs to know before it sees a shape. */
-static slots start_draft(draft *d, const problem *job, const device_caps *device, extents sizes) {
-    slots reducers = choose_reducers(job, device, sizes);
-    d->job = job;
-    d->device = device;
-    d->tune = profile_tuning(device->profile);
-    d->sizes = sizes;
-    d->words = reducers.words;
-    d->element_size = tenred_type_get_info(job->desc.src.type)->size;
-    d->max_fold = device->max_fold ? device->max_fold : MAX_TENSOR_SIZE;
-    return reducers;
-}
-
-static void leave_out_batch(shape *form) {
-    const block slowest = block_at(&form->reduced, (int)greater(form->reduced.count - 1, 0));
-    for (; form->kept.count > 0 && form->reduced.count > 0; form->kept.count--) {
-        int64_t stride = form->kept.at[form->kept.count - 1].stride;
-        if (stride != 0 && stride < llabs(slowest.stride))
-            break;
-    }
-    form->reduces_fastest |= form->kept.count == 0;
-}
-
-static run_search way_to_runs(const draft *d) {
-    const int count = d->form.reduced.count - d->run_block - 1;
-    return reduces_padding(d) || count > 2 ? ANY_RUNS : count > 0 ? GRID_OF_RUNS : ONE_RUN;
-}
-
-/* Tells the compiler what it can know of the way from a step to its elements. */
-static void specialise_steps(draft *d) {
-    variant *v = &d->variant;
-    const block run = run_of(d);
-    v->runs = way_to_runs(d);
-    v->streams = d->tune->stream_ratio && d->job->reduced_count >= d->tune->stream_ratio;
-    if (v->schedule == GPU_STAGED)
-        return;
-    v->streams &= v->aligned;
-    v->unit_run_stride = d->full_step && run.stride == 1;
-    if (d->step_length == (d->full_step ? d->full_step : 1)) {
-        v->step_length = (int)d->step_length;
-        v->whole_steps = !reduces_padding(d) && run.size % d->step_length == 0;
-    }
-}
-
-static void draft_first_phase(draft *d, const shape *form) {
-    d->form = *form;
-    if (d->job->desc.batch_invariant)
-        leave_out_batch(&d->form);
-    d->results = blocks_size(&d->form.kept, 0);
-    int64_t size = d->results * d->job->reduced_count;
-    d->specialises = !d->general && (size >= d->tune->small_size / d->element_size ||
-                                     d->job->desc.batch_invariant);
-    d->step_length = d->inner = d->lanes = d->across = d->steps_per_turn = 1;
-    if (d->tune->on_cpu)
-        draft_for_cpu(d);
-    else
-        draft_for_gpu(d);
-
-    if (d->specialises)
-        specialise_steps(d);
-}
-
-/* The source elements of one result that a step covers. */
-static int64_t step_fold(const draft *d) {
-    return d->step_length * (d->run_block ? block_at(&d->form.reduced, 0).size : 1);
-}
-
-/* The work-groups that run at once. Registers limit them, and this guesses how many the compiler
- * will use. */
-static int64_t wave_size(const draft *d) {
-    const variant *v = &d->variant;
-    if (d->tune->on_cpu)
-        return wanted_groups(d);
-    int64_t state_words = (int64_t)d->words * greater(v->board_places / v->group_size, 1);
-    bool realigns = v->schedule != GPU_STAGED && !v->aligned;
-    int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) + (realigns ? 2 : 1) * v->unroll * v->vector_words;
-    int64_t groups = (int64_t)d->tune->groups_per_unit * FULL_OCCUPANCY_REGISTERS / round_up(registers, 8);
-    groups = lesser(groups, d->tune->groups_per_unit) * d->tune->group_size / greater(v->group_size, d->tune->group_size);
-    return d->device->compute_units * greater(groups, 1);
-}
-
-/* The time, in bytes that a work-group could have read, of splitting each tile so. */
-static int64_t split_cost(const draft *d, int64_t tiles, int64_t tile_size, int64_t splits) {
-    const int64_t wave = wave_size(d);
-    const int64_t last_wave = tiles * splits % wave;
-    /* A thin wave has the memory to itself, which makes it faster, but not in proportion. */
-    const int64_t groups = tiles * splits + (last_wave ? (wave - last_wave) / 2 : 0);
-    const int64_t overhead = (int64_t)d->tune->min_split_size * (splits > 1 ? 3 : 1) / 2;
-    return (tile_size / splits + overhead) * groups;
-}
-
-static int64_t steps_per_split(const draft *d) {
-    const int64_t steps = step_count(d);
-    if (steps == 0 || d->variant.one_step)
-        return greater(steps, 1);
-    const int64_t line = d->line ? d->line : d->results;
-    const int64_t tiles = d->results / line * divide_up(line, d->width);
-    const int64_t result_size = d->job->reduced_count * d->element_size;
-    const int64_t tile_size = result_size * lesser(d->width, line);
-    const int64_t allowance = d->job->desc.batch_invariant ? 0 : SCRATCH_ALLOWANCE;
-    const int64_t scratch = greater(allowance / d->results, result_size / SOURCE_PER_SCRATCH);
-    const int64_t most = lesser(tile_size / d->tune->min_split_size, scratch / (INT64_C(4) * d->words));
-    const int64_t fewest = divide_up(steps, d->max_steps);
-
-    int64_t splits = fewest;
-    for (int waves = 1; waves <= MAX_WAVES && tiles * fewest < MAX_WAVES * wave_size(d); waves++) {
-        int64_t filling = greater(lesser(waves * wave_size(d) / tiles, most), fewest);
-        if (split_cost(d, tiles, tile_size, filling) < split_cost(d, tiles, tile_size, splits))
-            splits = filling;
-    }
-    int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);
-    return clamp(d->max_fold / step_fold(d), 1, each);
-}
-
 static launch make_launch(variant kind, int64_t results, int64_t line, int64_t width, int64_t steps,
                           int64_t each) {
     int64_t tiles_per_line = divide_up(line, width);
@@ -177,7 +57,7 @@ static launch make_launch(variant kind, int64_t results, int64_t line, int64_t w
                             .steps_per_split = each,
                             .splits = splits,
                             .width = make_divisor(width),
-.merge_lanes = (int32_t)(kind.group_size / width)}};
+                            .merge_lanes = (int32_t)(kind.group_size / width)}};
 }
 
 static variant merge_variant(const draft *d) {
@@ -190,16 +70,18 @@ static launch merge_launch(const draft *d, int64_t results, int64_t parts) {
     int64_t fold = INT64_C(2) * MERGE_CHAIN;
     if (!d->tune->on_cpu) {
         int64_t lanes = power_of_two_up(divide_up(lesser(parts, d->max_fold), d->tune->unroll));
-        width = lesser(clamp(kind.group_size / lanes, MIN_MERGE_WIDTH, kind.group_size), d->results);
+        width =
+            lesser(clamp(kind.group_size / lanes, MIN_MERGE_WIDTH, kind.group_size), d->results);
         fold = kind.group_size / width * MERGE_CHAIN;
     }
-    return make_launch(kind, results, results, width, parts, even_part(parts, lesser(fold, d->max_fold)));
+    return make_launch(kind, results, results, width, parts,
+                       even_part(parts, lesser(fold, d->max_fold)));
 }
 
 /* Only NVIDIA's back end has a fence of device scope that is proven. */
 static bool can_merge_on_arrival(const draft *d, const variant *v) {
-    return d->device->backend == TENRED_BACKEND_NVIDIA && !d->device->max_fold && !d->tune->on_cpu &&
-           v->schedule != GPU_MERGE && !v->one_step;
+    return d->device->backend == TENRED_BACKEND_NVIDIA && !d->device->max_fold &&
+           !d->tune->on_cpu && v->schedule != GPU_MERGE && !v->one_step;
 }
 
 static void give_role(variant *v, const draft *d, bool whole, bool on_arrival) {
@@ -248,9 +130,9 @@ static list list_run_bounds(table *into, const draft *d) {
     const block run = run_of(d);
     for (int dim = 0; dim < d->job->desc.src.rank; dim++) {
         if ((d->form.padded_dims & d->job->reduced_dims) >> dim & 1)
-            bounds[count++] = (bound){coordinate_walk(into, 0, &d->form.reduced, 1, dim),
-                                      d->job->desc.src.dims[dim],
-                                      make_divisor(run.dim == dim ? run.weight : 0)};
+            bounds[count++] =
+                (bound){coordinate_walk(into, 0, &d->form.reduced, 1, dim),
+                        d->job->desc.src.dims[dim], make_divisor(run.dim == dim ? run.weight : 0)};
     }
     return table_append(into, bounds, count, sizeof *bounds);
 }
@@ -296,7 +178,8 @@ static void plan_phases(plan *p, draft *d, shape *form, launch *launches, const 
     const slots reducers = start_draft(d, job, device, planned);
     d->sizes = sizes;
     for (int k = 0; k < job->output_count; k++)
-        memcpy(p->geometry.parameters[k], reducers.reducers[k].parameters, sizeof *p->geometry.parameters);
+        memcpy(p->geometry.parameters[k], reducers.reducers[k].parameters,
+               sizeof *p->geometry.parameters);
     p->geometry.result_count = blocks_size(&form->kept, 0);
 
     draft_first_phase(d, form);
@@ -314,8 +197,10 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
     result->geometry_size = in_table ? sizeof(int64_t) : sizeof(geometry);
     if (argument_size(job, result->geometry_size) > (size_t)device->max_argument_size)
         return FAIL(TENRED_UNSUPPORTED,
-                    "%d destinations and operands need %zu bytes of kernel arguments, but the device allows %d",
-                    job->tensor_count, argument_size(job, result->geometry_size), device->max_argument_size);
+                    "%d destinations and operands need %zu bytes of kernel arguments, but the "
+                    "device allows %d",
+                    job->tensor_count, argument_size(job, result->geometry_size),
+                    device->max_argument_size);
 
     draft d = {.general = general};
     shape form;
@@ -355,7 +240,8 @@ size_t plan_scratch_bound(const problem *job, const device_caps *device, bool ge
     size_t bound_size = 0;
     const tuning *tune = profile_tuning(device->profile);
     device_caps smaller = *device;
-    smaller.max_group_size = (int)lesser(device->max_group_size, greater(tune->group_size, tune->largest_group));
+    smaller.max_group_size =
+        (int)lesser(device->max_group_size, greater(tune->group_size, tune->largest_group));
     for (; job->result_count > 0 && smaller.max_group_size > 0; smaller.max_group_size /= 2) {
         plan p = {0};
         draft d = {.general = general};

@@ -32,10 +32,12 @@ static void print_phases(text *out, const plan *planned, const problem *job) {
         int64_t next = launched ? current->phase.splits
                                 : divide_up(left, INT64_C(1) << current->phase.arrival_shift);
         text_printf(out, "phase %d: %s, %" PRId64 " -> %" PRId64 " for each result", i + 1,
-                    launched ? schedule_name(current->variant.schedule) : "merge on arrival", left, next);
+                    launched ? schedule_name(current->variant.schedule) : "merge on arrival", left,
+                    next);
         if (launched)
-            text_printf(out, "; %" PRId64 " groups of %d, each on %" PRId64 " results", current->group_count,
-                        current->variant.group_size, current->phase.width.value);
+            text_printf(out, "; %" PRId64 " groups of %d, each on %" PRId64 " results",
+                        current->group_count, current->variant.group_size,
+                        current->phase.width.value);
         if (next > 1)
             text_printf(out, "; into scratchpad %d", launched ? i % 2 : 0);
         text_append(out, "\n");
@@ -45,7 +47,8 @@ static void print_phases(text *out, const plan *planned, const problem *job) {
 
 void plan_print(text *out, const plan *planned, const problem *job, const device_caps *device) {
     text_printf(out, "profile: %s, back end: %s%s\n", tenred_profile_name(device->profile),
-                tenred_backend_name(device->backend), planned->info.general ? ", general programs" : "");
+                tenred_backend_name(device->backend),
+                planned->info.general ? ", general programs" : "");
     if (planned->info.launch_count == 0) {
         text_append(out, "no results, so no phases\n");
         return;

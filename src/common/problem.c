@@ -13,7 +13,8 @@
 
 static tenred_status check_choice(const char *name, int value, int last) {
     if (value < 0 || value > last)
-        return FAIL(TENRED_INVALID, "`%s` is %d, but its enum goes from 0 to %d", name, value, last);
+        return FAIL(TENRED_INVALID, "`%s` is %d, but its enum goes from 0 to %d", name, value,
+                    last);
     return TENRED_OK;
 }
 
@@ -63,7 +64,8 @@ static tenred_status check_algorithm(const problem *job, tenred_output_desc *out
         return FAIL(TENRED_INVALID, "p is %g, but `%s` needs a finite p of at least 1", output->p,
                     alg->name);
     if (!isfinite(output->eps) || output->eps < 0)
-        return FAIL(TENRED_INVALID, "eps is %g, but it must be finite and not negative", output->eps);
+        return FAIL(TENRED_INVALID, "eps is %g, but it must be finite and not negative",
+                    output->eps);
     if (!isfinite(output->correction))
         return FAIL(TENRED_INVALID, "correction is %g, but it must be finite", output->correction);
     return TENRED_OK;
@@ -81,15 +83,17 @@ static tenred_status take_post_ops(problem *job, const tenred_output_desc *given
     tenred_post_op *post_ops = malloc((size_t)count * sizeof *post_ops);
     if (!post_ops)
         return OUT_OF_MEMORY("post-ops");
-    job->desc.outputs[k].post_ops = memcpy(post_ops, given->post_ops, (size_t)count * sizeof *post_ops);
+    job->desc.outputs[k].post_ops =
+        memcpy(post_ops, given->post_ops, (size_t)count * sizeof *post_ops);
 
     for (int i = 0; i < count; i++) {
         const tenred_post_op *op = &post_ops[i];
         const tenred_post_op_info *info = tenred_post_op_get_info(op->kind);
         if (!info)
-            return FAIL(TENRED_INVALID,
-                        "post-op %d of output %d has the kind %d, which is not a tenred_post_op_kind",
-                        i, k, op->kind);
+            return FAIL(
+                TENRED_INVALID,
+                "post-op %d of output %d has the kind %d, which is not a tenred_post_op_kind", i, k,
+                op->kind);
         TRY(check_reserved("tenred_post_op", op->reserved, sizeof op->reserved));
         if (info->tensor_count > 0)
             TRY(add_tensor(job, &op->operand, k));
@@ -112,8 +116,9 @@ static tenred_status take_reducer(problem *job, const tenred_reducer *given) {
         return TENRED_OK;
 
     if (given->state_size > TENRED_MAX_STATE_SIZE)
-        return FAIL(TENRED_UNSUPPORTED, "the reducer's state_size is %zu, but the limit is %d bytes",
-                    given->state_size, TENRED_MAX_STATE_SIZE);
+        return FAIL(TENRED_UNSUPPORTED,
+                    "the reducer's state_size is %zu, but the limit is %d bytes", given->state_size,
+                    TENRED_MAX_STATE_SIZE);
     size_t size = strlen(given->source) + 1;
     if (size > MAX_REDUCER_SOURCE)
         return FAIL(TENRED_UNSUPPORTED, "the reducer's source has %zu bytes, but the limit is %d",
@@ -132,8 +137,9 @@ static tenred_status take_outputs(problem *job, const tenred_reduction_desc *des
         return FAIL(TENRED_INVALID, "output 0 has no algorithm, but a reduction needs one");
     for (int k = job->output_count; k < TENRED_MAX_OUTPUTS; k++) {
         if (desc->outputs[k].alg)
-            return FAIL(TENRED_INVALID, "output %d has an algorithm, but output %d before it has none",
-                        k, job->output_count);
+            return FAIL(TENRED_INVALID,
+                        "output %d has an algorithm, but output %d before it has none", k,
+                        job->output_count);
     }
     for (int k = 0; k < job->output_count; k++) {
         tenred_output_desc *output = &job->desc.outputs[k];

@@ -38,6 +38,6 @@ typedef struct tuning {
     int min_line_size;
 } tuning;
 
-const tuning *profile_tuning(tenred_profile profile);
+const tuning *profile_tuning(tenred_profile kind);
 
 #endif

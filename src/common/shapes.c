@@ -33,7 +33,8 @@ static tenred_status list_axes(tenred_reduction_desc *desc) {
     if (!all && dst->rank != desc->src.rank)
         return FAIL(TENRED_INVALID,
                     "the destination has rank %d and the source %d, but without `axes` they must "
-                    "have the same", dst->rank, desc->src.rank);
+                    "have the same",
+                    dst->rank, desc->src.rank);
     desc->axis_count = 0;
     for (int dim = 0; dim < desc->src.rank; dim++) {
         if (all || (dst->dims[dim] == 1 && desc->src.dims[dim] != 1))
@@ -53,7 +54,8 @@ static tenred_status resolve_axes(problem *job) {
     for (int i = 0; i < desc->axis_count; i++) {
         int given = desc->axes[i];
         if (given < -rank || given >= rank)
-            return FAIL(TENRED_INVALID, "axis %d does not exist in a source of rank %d", given, rank);
+            return FAIL(TENRED_INVALID, "axis %d does not exist in a source of rank %d", given,
+                        rank);
         desc->axes[i] = given < 0 ? given + rank : given;
         if (job->reduced_dims >> desc->axes[i] & 1)
             return FAIL(TENRED_INVALID, "axis %d is repeated, but each may be reduced only once",
@@ -75,21 +77,24 @@ static int64_t count_along(const tenred_memory_desc *src, uint32_t dims) {
 
 static tenred_status check_counts(const problem *job) {
     if (job->result_count > 0 && job->reduced_count > INT64_C(1) << MAX_COUNT_BITS)
-        return FAIL(TENRED_UNSUPPORTED, "each result has %" PRId64 " elements, but the limit is 2^%d",
+        return FAIL(TENRED_UNSUPPORTED,
+                    "each result has %" PRId64 " elements, but the limit is 2^%d",
                     job->reduced_count, MAX_COUNT_BITS);
     for (int k = 0; k < job->output_count; k++) {
         const tenred_output_desc *output = &job->desc.outputs[k];
         const tenred_alg_info *alg = tenred_alg_get_info(output->alg);
         if (output->alg == TENRED_COPY && job->reduced_count != 1)
-            return FAIL(TENRED_INVALID, "`copy` reduces no axes, but each result has %" PRId64
-                        " elements", job->reduced_count);
+            return FAIL(TENRED_INVALID,
+                        "`copy` reduces no axes, but each result has %" PRId64 " elements",
+                        job->reduced_count);
         if (alg->result != TENRED_RESULT_INDEX || job->result_count == 0)
             continue;
         if (job->reduced_count == 0)
-            return FAIL(TENRED_INVALID, "a reduced extent is 0, but `%s` needs an element to point to",
-                        alg->name);
+            return FAIL(TENRED_INVALID,
+                        "a reduced extent is 0, but `%s` needs an element to point to", alg->name);
         if (output->dst.type == TENRED_S32 && job->reduced_count - 1 > INT32_MAX)
-            return FAIL(TENRED_INVALID, "an index among %" PRId64 " elements does not fit s32: use s64",
+            return FAIL(TENRED_INVALID,
+                        "an index among %" PRId64 " elements does not fit s32: use s64",
                         job->reduced_count);
     }
     return TENRED_OK;
@@ -100,8 +105,9 @@ static tenred_status check_dst_dims(const problem *job, const tenred_memory_desc
     const tenred_memory_desc *src = &job->desc.src;
     int dropped_rank = src->rank - job->desc.axis_count;
     if (dst->rank != src->rank && dst->rank != dropped_rank)
-        return FAIL(TENRED_INVALID, "%s has rank %d, but it must have %d, or %d without the reduced axes",
-                    name, dst->rank, src->rank, dropped_rank);
+        return FAIL(TENRED_INVALID,
+                    "%s has rank %d, but it must have %d, or %d without the reduced axes", name,
+                    dst->rank, src->rank, dropped_rank);
     for (int dim = 0; dim < dst->rank; dim++) {
         int source = source_dim(job, dst, dim);
         bool reduced = job->reduced_dims >> source & 1;
@@ -123,7 +129,8 @@ static tenred_status check_operand_dims(const tenred_memory_desc *operand,
     for (int dim = 0; dim < dst->rank; dim++) {
         if (operand->dims[dim] != dst->dims[dim] && operand->dims[dim] != 1)
             return FAIL(TENRED_INVALID,
-                        "dimension %d of %s is %" PRId64 ", but it must be 1 or its destination's, %" PRId64,
+                        "dimension %d of %s is %" PRId64
+                        ", but it must be 1 or its destination's, %" PRId64,
                         dim, name, operand->dims[dim], dst->dims[dim]);
     }
     return TENRED_OK;
@@ -191,7 +198,8 @@ tenred_status resolve_shapes(problem *job) {
     tenred_memory_desc *src = &job->desc.src;
     TRY(memory_desc_complete(src, src, "the source"));
     if (src->layout == TENRED_LAYOUT_ANY)
-        return FAIL(TENRED_INVALID, "the source's layout is `any`, which is for destinations and operands");
+        return FAIL(TENRED_INVALID,
+                    "the source's layout is `any`, which is for destinations and operands");
     job->src_span = memory_desc_span(src);
     TRY(resolve_axes(job));
     job->reduced_count = count_along(src, job->reduced_dims);

@@ -47,7 +47,11 @@ walk make_walk(table *into, int64_t base, const digits *number) {
     };
 }
 
-typedef enum measure { BY_STRIDE, BY_INDEX, BY_WEIGHT } measure;
+typedef enum measure {
+    BY_STRIDE,
+    BY_INDEX,
+    BY_WEIGHT
+} measure;
 
 static walk measured_walk(table *into, int64_t base, const blocks *all, int first, measure by,
                           int64_t scale_or_dim) {

@@ -18,7 +18,7 @@ INLINE void put(__private uint *row, long i, states s) {
 }
 
 INLINE void clear_row(__private uint *row, long count) {
-    EACH_IN_LANES(i, count)
+    EACH_IN_LANES (i, count)
         put(row, i, no_elements());
 }
 
@@ -30,10 +30,11 @@ typedef struct staged_states {
 } staged_states;
 
 INLINE void stage_states(staged_states *to, const __private uint *from, int count) {
-    EACH(w, WORDS) {
-        EACH(k, 2) {
+    EACH (w, WORDS) {
+        EACH (k, 2) {
             if (k * CPU_LANES < count)
-                ((lane_words *)to->words)[2 * w + k] = ((const __private lane_words *)(from + w * PITCH))[k];
+                ((lane_words *)to->words)[2 * w + k] =
+                    ((const __private lane_words *)(from + w * PITCH))[k];
         }
     }
 }
@@ -42,12 +43,13 @@ INLINE states get_staged(const staged_states *from, long i) {
     return load_private(from->words + i, 2 * CPU_LANES);
 }
 
-INLINE void add_row(const context *c, __private uint *row, const __private uint *other, long count) {
+INLINE void add_row(const context *c, __private uint *row, const __private uint *other,
+                    long count) {
 #pragma nounroll
     for (long first = 0; first < count; first += CPU_LANES) {
         staged_states added;
         stage_states(&added, other + first, CPU_LANES);
-        EACH_LANE(i, first) {
+        EACH_LANE (i, first) {
             states part = is_below(lane, count - first) ? get_staged(&added, lane) : no_elements();
             put(row, i, combine_states(get(row, i), part, &c->args));
         }
@@ -63,8 +65,10 @@ INLINE uint halve_neighbours(const context *c, __private uint *row, long count, 
         for (long first = 0; first < count * copies / 2; first += CPU_LANES) {
             staged_states pairs;
             stage_states(&pairs, row + 2 * first, 2 * CPU_LANES);
-            EACH_LANE(i, first)
-                put(row, i, combine_states(get_staged(&pairs, 2 * lane), get_staged(&pairs, 2 * lane + 1), &c->args));
+            EACH_LANE (i, first)
+                put(row, i,
+                    combine_states(get_staged(&pairs, 2 * lane), get_staged(&pairs, 2 * lane + 1),
+                                   &c->args));
         }
     }
     return copies;
@@ -78,7 +82,7 @@ INLINE uint halve_neighbours(const context *c, __private uint *row, long count, 
 /* Hardware prefetchers stop at each page, and some take no notice of masked loads. A prefetch
  * never faults, so the address may lie outside the source. */
 INLINE void fetch_ahead(const __global uchar *at, int size) {
-    EACH(line, (size + CACHE_LINE - 1) / CACHE_LINE)
+    EACH (line, (size + CACHE_LINE - 1) / CACHE_LINE)
         fetch_early(at + line * CACHE_LINE);
 }
 

@@ -26,7 +26,7 @@
 #define CPU_LANES 16
 #if ON_CPU
 #define EACH_LANE(i, first)                                                                        \
-    _Pragma("clang loop vectorize(enable) vectorize_width(16) interleave_count(1)")         \
+    _Pragma("clang loop vectorize(enable) vectorize_width(16) interleave_count(1)")                \
         _Pragma("clang loop unroll(disable)") for (long lane = 0, i = (first); lane < CPU_LANES;   \
                                                    lane++, i++)
 /* From a table, which keeps the comparison in 32 bits. */
@@ -37,7 +37,7 @@ INLINE bool is_below(long lane, long count) {
 /* Visits 0 to n - 1, and what follows up to a whole number of lanes. */
 #define EACH_IN_LANES(i, n)                                                                        \
     _Pragma("nounroll") for (long first_lane = 0; first_lane < (n); first_lane += CPU_LANES)       \
-        EACH_LANE(i, first_lane)
+        EACH_LANE (i, first_lane)
 #endif
 
 /* Counts, indices and offsets. Arithmetic on them wraps, which is how negative strides work. */

@@ -17,7 +17,7 @@
 /* A reducer's parameters. */
 typedef struct scalars {
     real at[8];
-    ulong bits[8]; /* the same, for those that are integers */
+    ulong bits[8];     /* the same, for those that are integers */
     bool had_elements; /* before any NaNs were skipped */
 } scalars;
 
@@ -27,7 +27,7 @@ typedef struct batch {
     number index[BATCH];
     bool live[BATCH];
     bool evenly_spaced; /* their indices are */
-    bool packed; /* all are live, and `words` holds them too */
+    bool packed;        /* all are live, and `words` holds them too */
     uint words[4];
 } batch;
 

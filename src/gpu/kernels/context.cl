@@ -34,7 +34,7 @@ INLINE number walk_start(walk w, number n) {
 
 INLINE number walk_to(const context *c, walk w, number n) {
     number sum = walk_start(w, n);
-    EACH_LISTED(i, w.further)
+    EACH_LISTED (i, w.further)
         sum += walk_term_at(LISTED(walk_term, c, w.further)[i], n);
     return sum;
 }
@@ -72,7 +72,11 @@ INLINE tile find_tile(const context *c) {
 }
 
 /* The values of RUNS: how much work it is to find one. */
-enum { ANY_RUNS, GRID_OF_RUNS, ONE_RUN };
+enum {
+    ANY_RUNS,
+    GRID_OF_RUNS,
+    ONE_RUN
+};
 
 /* The stretch of a run that one step covers. */
 typedef struct segment {
@@ -83,7 +87,7 @@ typedef struct segment {
 
 INLINE number live_length(const context *c, number run) {
     number length = (number)c->geometry->run_length;
-    EACH_LISTED(i, c->geometry->run_bounds) {
+    EACH_LISTED (i, c->geometry->run_bounds) {
         bound b = LISTED(bound, c, c->geometry->run_bounds)[i];
         number at = walk_to(c, b.coordinate, run);
         if (at >= (number)b.extent)

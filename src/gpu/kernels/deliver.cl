@@ -50,14 +50,14 @@ INLINE void deliver_tile(const context *c, const tile *t, const __private uint *
                          size_t pitch) {
 #if FOLDS_WHOLE
     if (is_whole(c)) {
-        #pragma nounroll
+#pragma nounroll
         for (uint i = 0; i < t->count; i += STRIP)
             finish_results(c, words + i, pitch, t->first + i, LESSER(t->count - i, STRIP));
         return;
     }
 #endif
     __global uint *out = scratch_at(c, c->phase->output, t->split, t->first);
-    EACH(w, WORDS) {
+    EACH (w, WORDS) {
         for (size_t i = 0; i < t->count; i++)
             out[w * c->geometry->result_count + i] = words[w * pitch + i];
     }

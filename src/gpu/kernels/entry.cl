@@ -13,7 +13,7 @@ typedef struct bindings {
 
 INLINE scalars make_scalars(const ulong *bits, int count, const geometry *g) {
     scalars args;
-    EACH(i, 8) {
+    EACH (i, 8) {
         args.bits[i] = i < count ? bits[i] : 0;
         args.at[i] = as_real((real_bits)args.bits[i]);
     }
@@ -27,8 +27,7 @@ INLINE scalars make_scalars(const ulong *bits, int count, const geometry *g) {
     c.args.of[k] = k == CUSTOM_SLOT ? make_scalars(bound_to.scalars, 8, &g)                        \
                                     : make_scalars(g.parameters[k], SLOT_PARAMETERS, &g);
 
-__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) SUB_GROUP_ATTRIBUTE void
-reduce(
+__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) SUB_GROUP_ATTRIBUTE void reduce(
 #if GEOMETRY_IN_TABLE /* the tensors leave no room for it among the arguments */
     long unused,
 #else

@@ -9,7 +9,7 @@ INLINE result JOIN(result_, OUTPUT)(const context *c, const strip *s, int i) {
     long count = c->geometry->reduced_count;
 #endif
     result results[MAX_SLOTS];
-    EACH(k, MAX_SLOTS)
+    EACH (k, MAX_SLOTS)
         results[k] = from_real(NAN); /* shows if a user's reducer forgets one */
     OWN(finish)(all.OWN(slot), count, c->args.of[SLOT], results);
     return results[RESULT];
@@ -22,10 +22,10 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
     real y[STRIP], operand[STRIP], condition[STRIP], alpha, beta;
     APPLY(JOIN(result_, OUTPUT)(c, s, i).rounded)
     POST_OPS
-    EACH_RESULT(i, s)
+    EACH_RESULT (i, s)
         encoded[i] = JOIN(encode_, DST)(from_real(y[i]));
 #else
-    EACH_RESULT(i, s)
+    EACH_RESULT (i, s)
         encoded[i] = JOIN(encode_, DST)(JOIN(result_, OUTPUT)(c, s, i));
 #endif
 
@@ -35,7 +35,7 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
         return;
     }
     place_strip(c, s, OUTPUT, offsets);
-    #pragma nounroll
+#pragma nounroll
     for (int i = 0; i < s->count; i++) {
         if (s->live[i])
             TENSOR(DST, c, OUTPUT)[(signed_number)offsets[i]] = encoded[i];
@@ -44,11 +44,11 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
 
 INLINE void JOIN(zero_padding_, OUTPUT)(const context *c) {
     list boxes = placement_of(c, OUTPUT).padding;
-    EACH_LISTED(k, boxes) {
+    EACH_LISTED (k, boxes) {
         padding_box box = LISTED(padding_box, c, boxes)[k];
         number first = (number)get_group_id(0) * (number)box.share;
         number end = LESSER(first + (number)box.share, (number)box.count);
-        #pragma nounroll
+#pragma nounroll
         for (number n = first + get_local_id(0); n < end; n += GROUP_SIZE) {
             signed_number at = (signed_number)walk_to(c, box.offset, n);
             for (int i = 0; i < (ON_CPU ? box.length : 1); i++)

@@ -38,7 +38,7 @@ POST_OP(round, real_rint(x))
 POST_OP(soft_relu, (a * x > 40 ? x : softplus(a * x) / a))
 POST_OP(sqrt, real_sqrt(x))
 POST_OP(square, (x * x))
-POST_OP(swish, logistic(a * x) * x)
+POST_OP(swish, logistic(a *x) * x)
 POST_OP(tanh, tanh(x))
 
 POST_OP(add, x + a)

@@ -43,7 +43,7 @@ INLINE states fold_states(states s, const batch *b, const slot_scalars *args) {
 #if SKIPS_NAN
     batch numbers = *b;
     numbers.packed = false;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         numbers.live[i] &= b->x[i] == b->x[i];
         s.count += numbers.live[i];
     }
@@ -58,7 +58,10 @@ INLINE states fold_states(states s, const batch *b, const slot_scalars *args) {
 
 /* Shuffles, local memory and scratch move states as words. */
 #define SLOT_WORD_COUNT(k) words_##k +
-enum { COUNT_WORDS = SKIPS_NAN * sizeof(number) / 4, WORDS = EACH_SLOT(SLOT_WORD_COUNT) COUNT_WORDS };
+enum {
+    COUNT_WORDS = SKIPS_NAN * sizeof(number) / 4,
+    WORDS = EACH_SLOT(SLOT_WORD_COUNT) COUNT_WORDS
+};
 
 typedef struct packed_states {
     uint word[WORDS];
@@ -68,13 +71,13 @@ INLINE packed_states pack_states(states s) {
     packed_states p;
     int at = COUNT_WORDS;
 #if SKIPS_NAN
-    EACH(w, COUNT_WORDS)
+    EACH (w, COUNT_WORDS)
         p.word[w] = (uint)((ulong)s.count >> (32 * w));
 #endif
 #define SLOT_PACK(k)                                                                               \
     state_words_##k both_##k;                                                                      \
     both_##k.whole = s.slot_##k;                                                                   \
-    EACH(w, words_##k)                                                                             \
+    EACH (w, words_##k)                                                                            \
         p.word[at + w] = both_##k.words[w];                                                        \
     at += words_##k;
     EACH_SLOT(SLOT_PACK)
@@ -86,12 +89,12 @@ INLINE states unpack_states(packed_states p) {
     int at = COUNT_WORDS;
 #if SKIPS_NAN
     s.count = 0;
-    EACH(w, COUNT_WORDS)
+    EACH (w, COUNT_WORDS)
         s.count |= (number)((ulong)p.word[w] << (32 * w));
 #endif
 #define SLOT_UNPACK(k)                                                                             \
     state_words_##k both_##k;                                                                      \
-    EACH(w, words_##k)                                                                             \
+    EACH (w, words_##k)                                                                            \
         both_##k.words[w] = p.word[at + w];                                                        \
     s.slot_##k = both_##k.whole;                                                                   \
     at += words_##k;
@@ -103,13 +106,13 @@ INLINE states unpack_states(packed_states p) {
 #define STATE_ACCESS(space, qualifier)                                                             \
     INLINE states load_##space(const qualifier uint *at, size_t pitch) {                           \
         packed_states p;                                                                           \
-        EACH(w, WORDS)                                                                             \
+        EACH (w, WORDS)                                                                            \
             p.word[w] = at[w * pitch];                                                             \
         return unpack_states(p);                                                                   \
     }                                                                                              \
     INLINE void store_##space(qualifier uint *at, size_t pitch, states s) {                        \
         packed_states p = pack_states(s);                                                          \
-        EACH(w, WORDS)                                                                             \
+        EACH (w, WORDS)                                                                            \
             at[w * pitch] = p.word[w];                                                             \
     }
 

@@ -3,12 +3,12 @@
 
 #if ON_CPU
 #define STRIP 256
-#define EACH_RESULT(i, s) EACH_IN_LANES(i, (s)->count)
+#define EACH_RESULT(i, s) EACH_IN_LANES (i, (s)->count)
 #define IS_RESULT(i, s) is_below(lane, (s)->count - first_lane)
 #else
 #define IS_RESULT(i, s) true
 #define STRIP 1
-#define EACH_RESULT(i, s) EACH(i, 1)
+#define EACH_RESULT(i, s) EACH (i, 1)
 #endif
 
 typedef struct strip {
@@ -21,18 +21,18 @@ typedef struct strip {
 
 /* Adds a walk's value at from[i] to each sum[i]. */
 INLINE void add_walk(const context *c, const strip *s, walk w, const number *from, number *sum) {
-    EACH_RESULT(i, s)
+    EACH_RESULT (i, s)
         sum[i] += walk_start(w, from[i]);
-    EACH_LISTED(k, w.further) {
+    EACH_LISTED (k, w.further) {
         walk_term term = LISTED(walk_term, c, w.further)[k];
-        EACH_RESULT(i, s)
+        EACH_RESULT (i, s)
             sum[i] += walk_term_at(term, from[i]);
     }
 }
 
 INLINE void walk_strip(const context *c, const strip *s, walk w, number *values) {
     number results[STRIP];
-    EACH_RESULT(i, s) {
+    EACH_RESULT (i, s) {
         results[i] = s->first + (number)i;
         values[i] = 0;
     }
@@ -40,15 +40,15 @@ INLINE void walk_strip(const context *c, const strip *s, walk w, number *values)
 }
 
 INLINE void mark_live(const context *c, strip *s) {
-    EACH_RESULT(i, s)
+    EACH_RESULT (i, s)
         s->live[i] = IS_RESULT(i, s);
     if (DENSE)
         return;
-    EACH_LISTED(k, c->geometry->result_bounds) {
+    EACH_LISTED (k, c->geometry->result_bounds) {
         bound b = LISTED(bound, c, c->geometry->result_bounds)[k];
         number coordinates[STRIP];
         walk_strip(c, s, b.coordinate, coordinates);
-        EACH_RESULT(i, s)
+        EACH_RESULT (i, s)
             s->live[i] &= coordinates[i] < (number)b.extent;
     }
 }
@@ -61,7 +61,7 @@ INLINE placement placement_of(const context *c, int tensor) {
 INLINE void place_strip(const context *c, const strip *s, int tensor, number *offsets) {
     placement p = placement_of(c, tensor);
     walk_strip(c, s, p.offset, offsets);
-    EACH_LISTED(k, p.reblockings) {
+    EACH_LISTED (k, p.reblockings) {
         reblocking r = LISTED(reblocking, c, p.reblockings)[k];
         number coordinates[STRIP];
         walk_strip(c, s, r.coordinate, coordinates);
@@ -79,13 +79,13 @@ INLINE real post_op_parameter(const context *c, int post_op, int which) {
 /* Reads a post-op's tensor, or a destination, into the reals `into`. */
 #define READ_STRIP(type, tensor, into)                                                             \
     place_strip(c, s, tensor, offsets);                                                            \
-    EACH_RESULT(i, s)                                                                              \
+    EACH_RESULT (i, s)                                                                             \
         into[i] = (real)JOIN(decode_, type)(                                                       \
             s->live[i] ? TENSOR(type, c, tensor)[(signed_number)offsets[i]] : 0);
 
 /* The passes from which the host builds an output's POST_OPS. They work on `y`. */
 #define APPLY(formula)                                                                             \
-    EACH_RESULT(i, s)                                                                              \
+    EACH_RESULT (i, s)                                                                             \
         y[i] = IN_POST_OP_TYPE(formula);
 #define ELTWISE(name, k)                                                                           \
     alpha = post_op_parameter(c, k, 0);                                                            \

@@ -53,7 +53,7 @@ INLINE ulong saturate(result r, long lowest, ulong highest) {
     INLINE bits encode_##name(result r) {                                                          \
         if (r.exact)                                                                               \
             return (bits)saturate(r, lowest, highest);                                             \
-        real x = r.rounded != r.rounded ? 0 : TRUNCATES ? r.rounded : real_rint(r.rounded);             \
+        real x = r.rounded != r.rounded ? 0 : TRUNCATES ? r.rounded : real_rint(r.rounded);        \
         return x >= (real)highest ? highest : x <= (real)lowest ? lowest : (type)x;                \
     }
 
@@ -133,7 +133,8 @@ INLINE float decode_f8_e4m3(uchar x) {
 INLINE uint round_to_odd(real x) {
     float nearest = (float)x;
     uint bits = as_uint(nearest);
-    return IN_F64 && nearest != x && x == x ? (bits - (real_abs((real)nearest) > real_abs(x))) | 1 : bits;
+    return IN_F64 && nearest != x && x == x ? (bits - (real_abs((real)nearest) > real_abs(x))) | 1
+                                            : bits;
 }
 
 /* Rounds to nearest even in a format of `width` bits. Anything above `highest` becomes that. */

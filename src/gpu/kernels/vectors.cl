@@ -33,7 +33,7 @@ INLINE value element_of(vector v, int i) {
 
 INLINE vector no_vector(void) {
     vector v;
-    EACH(w, VECTOR_WORDS)
+    EACH (w, VECTOR_WORDS)
         v.word[w] = 0;
     return v;
 }
@@ -41,7 +41,7 @@ INLINE vector no_vector(void) {
 INLINE vector vector_of(uint4 words) {
     const uint all[4] = {words.x, words.y, words.z, words.w};
     vector v;
-    EACH(w, VECTOR_WORDS)
+    EACH (w, VECTOR_WORDS)
         v.word[w] = all[w];
     return v;
 }
@@ -77,19 +77,19 @@ INLINE uint either(bool first, uint a, uint b) {
 /* The vector that starts `skew` bytes into `low`, and goes on into `high`. */
 INLINE vector realign(vector low, vector high, uint skew) {
     uint words[2 * VECTOR_WORDS];
-    EACH(w, VECTOR_WORDS) {
+    EACH (w, VECTOR_WORDS) {
         words[w] = low.word[w];
         words[w + VECTOR_WORDS] = high.word[w];
     }
 #if VECTOR_WORDS == 4
-    EACH(w, 6)
+    EACH (w, 6)
         words[w] = either(skew & 8, words[w + 2], words[w]);
 #endif
 #if VECTOR_WORDS > 1 && ELEMENT_SIZE < 8
-    EACH(w, VECTOR_WORDS + 1)
+    EACH (w, VECTOR_WORDS + 1)
         words[w] = either(skew & 4, words[w + 1], words[w]);
 #endif
-    EACH(w, VECTOR_WORDS) {
+    EACH (w, VECTOR_WORDS) {
         ulong both = as_ulong((uint2)(words[w], words[w + 1]));
         low.word[w] = (uint)(both >> (ELEMENT_SIZE < 4 ? skew % 4 * 8 : 0));
     }
@@ -111,7 +111,8 @@ INLINE vector gather(const context *c, number offset, number stride) {
 #endif
     for (int i = 0; i < VECTOR_LENGTH; i++) {
         number at = offset + place_in_team(i) * stride;
-        element x = at < (number)c->geometry->src_size ? *(const __global element *)(c->src + at) : 0;
+        element x =
+            at < (number)c->geometry->src_size ? *(const __global element *)(c->src + at) : 0;
         vector entering = vector_of((uint4)((uint)x, (uint)((ulong)x >> 32), 0, 0));
         v = ELEMENT_SIZE == VECTOR_SIZE ? entering : realign(v, entering, ELEMENT_SIZE);
     }
@@ -120,7 +121,7 @@ INLINE vector gather(const context *c, number offset, number stride) {
 
 #if STRIDED
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
-    EACH(u, UNROLL)
+    EACH (u, UNROLL)
         v[u] = wanted[u] ? gather(c, offset[u], element_stride(c)) : no_vector();
 }
 
@@ -139,12 +140,12 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     const number last_block = (number)c->geometry->src_size - TEAM * VECTOR_SIZE;
     const number first_word = -(uint)(size_t)c->src % 4;
     bool usable[UNROLL];
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         usable[u] = wanted[u] && offset[u] % 4 == first_word && offset[u] <= last_block;
         v[u] = vector_of(
             block_read((const __global uint *)(c->src + (usable[u] ? offset[u] : first_word))));
     }
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         if (wanted[u] && !usable[u])
             v[u] = gather(c, offset[u], element_stride(c));
     }
@@ -158,19 +159,20 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const uint skew = (uint)(size_t)c->src % VECTOR_SIZE;
     if (skew == 0) {
-        EACH(u, UNROLL)
+        EACH (u, UNROLL)
             v[u] = wanted[u] ? load_once(c->src + offset[u]) : no_vector();
         return;
     }
     const __global uchar *aligned = c->src - skew;
     bool inside[UNROLL];
-    EACH(u, UNROLL) {
-        inside[u] = wanted[u] && offset[u] && offset[u] + VECTOR_SIZE < (number)c->geometry->src_size;
+    EACH (u, UNROLL) {
+        inside[u] =
+            wanted[u] && offset[u] && offset[u] + VECTOR_SIZE < (number)c->geometry->src_size;
         v[u] = inside[u] ? load_aligned(aligned + offset[u]) : no_vector();
         if (inside[u])
             fetch_early(aligned + offset[u] + VECTOR_SIZE);
     }
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         if (inside[u])
             v[u] = realign(v[u], load_aligned(aligned + offset[u] + VECTOR_SIZE), skew);
         else if (wanted[u])
@@ -185,7 +187,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     const number inner_end = contiguous ? size - LESSER(size, 2 * VECTOR_SIZE - 1) : 0;
     uint skew[UNROLL], any_skew = 0;
     bool inside[UNROLL], any_at_edge = false;
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         skew[u] = ((uint)offset[u] + (uint)(size_t)c->src) % VECTOR_SIZE;
         inside[u] = wanted[u] && offset[u] - skew[u] < inner_end;
         v[u] = inside[u] ? load_aligned(c->src + (offset[u] - skew[u])) : no_vector();
@@ -196,19 +198,19 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
         return;
 
     vector high[UNROLL];
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         const __global uchar *next = c->src + (offset[u] - skew[u]) + VECTOR_SIZE;
         high[u] = inside[u] ? load_aligned(next) : no_vector();
     }
     if (any_at_edge) {
-        EACH(u, UNROLL) {
+        EACH (u, UNROLL) {
             if (wanted[u] && !inside[u]) {
                 v[u] = gather(c, offset[u], element_stride(c));
                 skew[u] = 0;
             }
         }
     }
-    EACH(u, UNROLL)
+    EACH (u, UNROLL)
         v[u] = realign(v[u], high[u], skew[u]);
 }
 #endif
@@ -216,7 +218,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 
 INLINE void find_segments(const context *c, int runs, number first, uint pitch, number end,
                           segment *covered) {
-    EACH(u, UNROLL)
+    EACH (u, UNROLL)
         covered[u] = find_segment_by(c, runs, first + u * pitch, first + u * pitch < end);
 }
 
@@ -232,7 +234,7 @@ INLINE void load_steps(const context *c, number base, number first, uint pitch, 
         find_segments(c, RUNS, first, pitch, end, covered);
     number offset[UNROLL];
     bool wanted[UNROLL];
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         offset[u] = base + covered[u].offset;
         wanted[u] = covered[u].room != 0;
     }

@@ -16,10 +16,10 @@ INLINE states get(const __local uint *board, uint place) {
 
 /* Gives each of `lanes` neighbours in a sub-group the states of all. */
 INLINE states combine_neighbours(const context *c, states s, uint lanes) {
-    #pragma nounroll
+#pragma nounroll
     for (uint mask = 1; mask < lanes; mask *= 2) {
         packed_states other = pack_states(s);
-        EACH(w, WORDS)
+        EACH (w, WORDS)
             other.word[w] = shuffle_xor(other.word[w], mask);
         s = combine_states(s, unpack_states(other), &c->args);
     }
@@ -32,9 +32,9 @@ INLINE states combine_neighbours(const context *c, states s, uint lanes) {
 INLINE states combine_all(const context *c, const states *parts) {
     /* A tree in an array: each sum goes on the end, behind the pairs still to come. */
     states all[2 * FAN_IN - 1];
-    EACH(k, FAN_IN)
+    EACH (k, FAN_IN)
         all[k] = parts[k];
-    EACH(k, FAN_IN - 1)
+    EACH (k, FAN_IN - 1)
         all[FAN_IN + k] = combine_states(all[2 * k], all[2 * k + 1], &c->args);
     return all[2 * FAN_IN - 2];
 }
@@ -43,8 +43,9 @@ INLINE states combine_all(const context *c, const states *parts) {
 INLINE states gather_board(const context *c, const __local uint *board, uint first, uint pitch,
                            uint end) {
     states parts[FAN_IN];
-    EACH(k, FAN_IN)
-        parts[k] = k == 0 || first + k * pitch < end ? get(board, first + k * pitch) : no_elements();
+    EACH (k, FAN_IN)
+        parts[k] =
+            k == 0 || first + k * pitch < end ? get(board, first + k * pitch) : no_elements();
     return combine_all(c, parts);
 }
 
@@ -64,7 +65,7 @@ INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, l
 #pragma nounroll
     for (uint next = lane; next < count; next += FAN_IN * lanes) {
         states parts[FAN_IN];
-        EACH(k, FAN_IN) {
+        EACH (k, FAN_IN) {
             parts[k] = next + k * lanes < count ? load_global(at, plane) : no_elements();
             at += pitch;
         }
@@ -82,7 +83,8 @@ INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, l
 INLINE uint arrive(const context *c, tile *t, uint level, __local uint *is_last) {
     const uint shift = c->phase->arrival_shift;
     t->split = t->split >> level >> shift << shift << level;
-    uint children = (uint)LESSER(((number)c->phase->splits - t->split - 1) >> level, (1u << shift) - 1) + 1;
+    uint children =
+        (uint)LESSER(((number)c->phase->splits - t->split - 1) >> level, (1u << shift) - 1) + 1;
     barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
     if (lane_number() == 0) {
         /* No two nodes have the same second child. */
@@ -120,7 +122,8 @@ INLINE void deliver_board(const context *c, tile t, __local uint *board, uint co
         uint children = arrive(c, &t, level, board + WORDS * BOARD_PITCH);
         if (!children)
             return;
-        copies = merge_splits(c, &t, board, c->phase->output, t.split, (number)1 << level, children);
+        copies =
+            merge_splits(c, &t, board, c->phase->output, t.split, (number)1 << level, children);
         whole = ((number)c->phase->splits - 1) >> level >> c->phase->arrival_shift == 0;
 #else
         return;

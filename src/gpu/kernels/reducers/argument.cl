@@ -44,7 +44,7 @@ INLINE state OWN(best_by_keys)(const batch *b) {
     const number spacing = b->index[BATCH > 1] - b->index[0];
     const int flip = ((signed_number)spacing < 0) == TIES_LAST ? 31 : 0;
     int best = INT_MIN;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         int key = (int)OWN(candidate)(b->x[i], 0).top * (1 << shift) + (i ^ flip);
         best = GREATER(best, b->live[i] ? key : INT_MIN);
     }
@@ -58,16 +58,18 @@ INLINE rank OWN(top_of)(const batch *b) {
 #if ELEMENT_SIZE == 2
     if (b->packed) {
 #ifdef SMALLEST
-        uint both = pair_min(pair_min(b->words[0], b->words[1]), pair_min(b->words[2], b->words[3]));
+        uint both =
+            pair_min(pair_min(b->words[0], b->words[1]), pair_min(b->words[2], b->words[3]));
 #else
-        uint both = pair_max(pair_max(b->words[0], b->words[1]), pair_max(b->words[2], b->words[3]));
+        uint both =
+            pair_max(pair_max(b->words[0], b->words[1]), pair_max(b->words[2], b->words[3]));
 #endif
         return higher(OWN(candidate)(decode_packed(both, 0), 0).top,
                       OWN(candidate)(decode_packed(both, 1), 0).top);
     }
 #endif
     rank top = identity().top;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         rank next = b->live[i] ? OWN(candidate)(b->x[i], 0).top : identity().top;
         top = i ? higher(top, next) : next;
     }
@@ -76,7 +78,7 @@ INLINE rank OWN(top_of)(const batch *b) {
 
 INLINE number OWN(first_at)(rank top, const batch *b, bool is_nan) {
     number turn = LAST_NUMBER;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         state next = OWN(candidate)(b->x[i], b->index[i]);
         bool hit = b->live[i] & (is_nan ? next.top != next.top : next.top == top);
         turn = LESSER(turn, hit ? next.turn : LAST_NUMBER);

@@ -1,6 +1,7 @@
 /* The sum of magnitudes to a high power p, args.at[0], and with ROOTED its p-th root. Powers are of
  * ratios to the largest magnitude so far, so they stay in range, and their logarithms are small
- * where they matter. args.at[1] is added, under ROOTED as one more element; args.at[2] is a floor. */
+ * where they matter. args.at[1] is added, under ROOTED as one more element; args.at[2] is a floor.
+ */
 
 typedef struct {
     real top;
@@ -42,12 +43,12 @@ INLINE state combine(state a, state b, scalars args) {
 #define HAS_FOLD
 INLINE state fold(state s, const batch *b, scalars args) {
     real size[BATCH], top = s.top, part = 0;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         size[i] = b->live[i] ? real_abs((real)b->x[i]) : 0;
         top = OWN(larger)(top, size[i]);
     }
     /* While all are zero each counts as 1, and the first larger value scales that away. */
-    EACH(i, BATCH)
+    EACH (i, BATCH)
         part += OWN(share)(size[i], top, args.at[0]);
     s.powers = s.powers * OWN(share)(s.top, top, args.at[0]) + part;
     s.top = top;

@@ -41,7 +41,7 @@ INLINE state combine(state a, state b, scalars args) {
 INLINE state fold(state s, const batch *b, scalars args) {
     const int together = GREATER(4 / ELEMENT_SIZE, 1);
     value part = 1;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         part *= b->live[i] ? OWN(factor)(b->x[i]) : 1;
         if (i % together == together - 1 || i == BATCH - 1) {
             s = OWN(times)(s, part);

@@ -97,12 +97,12 @@ INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
 #if PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
     if (b->packed) {
-        EACH(w, 4)
+        EACH (w, 4)
             part = OWN(add_bytes)(part, plain_bytes(b->words[w]));
         return s + part;
     }
 #endif
-    EACH(i, BATCH)
+    EACH (i, BATCH)
         part += b->live[i] ? (int)lift(b->x[i], 0, args) : 0;
     return s + part;
 }

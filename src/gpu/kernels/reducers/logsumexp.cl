@@ -37,17 +37,18 @@ INLINE state combine(state a, state b, scalars args) {
 #define HAS_FOLD
 INLINE state fold(state s, const batch *b, scalars args) {
     real x[BATCH], top = s.shift, part = 0;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         x[i] = b->live[i] ? (real)b->x[i] : -INFINITY;
         top = quick_max(x[i], top);
     }
     s = OWN(reshift)(s, top);
-    EACH(i, BATCH)
+    EACH (i, BATCH)
         part += OWN(weight)(x[i], s.shift);
     s.sum += part;
     return s;
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-    *out = from_real(s.sum == 0 ? -INFINITY : s.shift + quick_log2(s.sum) * REAL(0.6931471805599453));
+    *out =
+        from_real(s.sum == 0 ? -INFINITY : s.shift + quick_log2(s.sum) * REAL(0.6931471805599453));
 }

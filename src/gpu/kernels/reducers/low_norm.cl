@@ -55,19 +55,20 @@ INLINE state lift(value x, long index, scalars args) {
 INLINE state combine(state a, state b, scalars args) {
     real inverse;
     a = OWN(rescale)(a, b.unit, &inverse, args);
-    a.powers += b.powers * OWN(power)(OWN(unit_ratio)(as_real_bits(b.unit), as_real_bits(a.unit)), args);
+    a.powers +=
+        b.powers * OWN(power)(OWN(unit_ratio)(as_real_bits(b.unit), as_real_bits(a.unit)), args);
     return a;
 }
 
 #define HAS_FOLD
 INLINE state fold(state s, const batch *b, scalars args) {
     real x[BATCH], size = s.unit, inverse, part = 0;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         x[i] = b->live[i] ? (real)b->x[i] : 0;
         size = quick_max(real_abs(x[i]), size);
     }
     s = OWN(rescale)(s, size, &inverse, args);
-    EACH(i, BATCH)
+    EACH (i, BATCH)
         part += OWN(power)(x[i] * inverse, args);
     s.powers += part;
     return s;

@@ -23,17 +23,17 @@ INLINE void find_columns(const context *c, const tile *t, columns *all) {
     all->lead = ONE_STEP ? BATCH : all->lead;
     all->next_base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first + t->count);
 #if STRIDED
-    EACH_IN_LANES(i, t->count)
+    EACH_IN_LANES (i, t->count)
         all->offset[i] = walk_start(g->result_offset, t->first + (number)i);
-    EACH_LISTED(k, g->result_offset.further) {
+    EACH_LISTED (k, g->result_offset.further) {
         walk_term term = LISTED(walk_term, c, g->result_offset.further)[k];
-        EACH_IN_LANES(i, t->count)
+        EACH_IN_LANES (i, t->count)
             all->offset[i] += walk_term_at(term, t->first + (number)i);
     }
 #elif PACKED
     const bool rows_are_inner = c->phase->rows_are_inner;
     const divisor inner = g->inner;
-    EACH_IN_LANES(i, all->count) {
+    EACH_IN_LANES (i, all->count) {
         uint outer = divide((uint)i, inner);
         all->copy[i] = rows_are_inner ? (uint)i - outer * (uint)inner.value : outer;
     }
@@ -43,20 +43,20 @@ INLINE void find_columns(const context *c, const tile *t, columns *all) {
 INLINE void fold_lanes(const context *c, __private uint *row, const columns *all, long first,
                        const segment *covered, long ahead, bool whole) {
     const __global uchar *starts[BATCH];
-    EACH(u, BATCH)
+    EACH (u, BATCH)
         starts[u] = c->src + (number)(all->base + covered[u].offset);
 #if SHORT_ROWS
     fetch_ahead(starts[0] + first * BATCH * ELEMENT_SIZE + STREAM_LEAD, BATCH * LANES_SIZE);
 #elif !STRIDED
     if (first * ELEMENT_SIZE % CACHE_LINE == 0) {
-        EACH(u, BATCH)
+        EACH (u, BATCH)
             fetch_ahead(starts[u] + first * ELEMENT_SIZE + ahead, LANES_SIZE);
     }
 #endif
-    EACH_LANE(i, first) {
+    EACH_LANE (i, first) {
         const uint copy = PACKED ? all->copy[PACKED ? i : 0] : 0;
         batch b;
-        EACH(u, BATCH) {
+        EACH (u, BATCH) {
 #if STRIDED
             const __global uchar *at = c->src + (signed_number)(all->offset[i] + covered[u].offset);
 #elif SHORT_ROWS
@@ -74,35 +74,38 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
     }
 }
 
-INLINE void fold_steps(const context *c, const tile *t, __private uint *row, const columns *all, number first, number end) {
+INLINE void fold_steps(const context *c, const tile *t, __private uint *row, const columns *all,
+                       number first, number end) {
     if (!ONE_STEP)
         clear_row(row, all->count);
-    #pragma nounroll
+#pragma nounroll
     for (number n = first; n < end; n += BATCH) {
         segment covered[BATCH];
         bool whole = true;
-        EACH(u, BATCH) {
+        EACH (u, BATCH) {
             covered[u] = find_segment(c, n + u, n + u < end);
             whole &= covered[u].room == step_length(c);
         }
         /* A later batch's steps, which may be the next tile's. */
         const number later = n + all->lead;
         const bool in_next_tile = later >= t->end_step && t->first_step == 0;
-        const number next = find_segment(c, in_next_tile ? later - t->end_step : later, true).offset +
-                            (in_next_tile ? all->next_base - all->base : 0);
+        const number next =
+            find_segment(c, in_next_tile ? later - t->end_step : later, true).offset +
+            (in_next_tile ? all->next_base - all->base : 0);
         const long ahead = (signed_number)(next - covered[0].offset);
         long i = 0;
-        #pragma nounroll
+#pragma nounroll
         for (; i < (whole ? all->count / CPU_LANES * CPU_LANES : 0); i += CPU_LANES)
             fold_lanes(c, row, all, i, covered, ahead, true);
-        #pragma nounroll
+#pragma nounroll
         for (; i < all->count; i += CPU_LANES)
             fold_lanes(c, row, all, i, covered, ahead, false);
     }
 }
 
 /* Folds each result's columns into one, and returns the row that holds them. */
-INLINE const __private uint *fold_copies(const context *c, __private uint *row, __private uint *spare, long count) {
+INLINE const __private uint *fold_copies(const context *c, __private uint *row,
+                                         __private uint *spare, long count) {
     uint copies = c->geometry->step_length;
     if (!c->phase->rows_are_inner) {
         clear_row(row + count * copies, CPU_LANES);
@@ -117,9 +120,9 @@ INLINE const __private uint *fold_copies(const context *c, __private uint *row, 
     if (copies == 1)
         return row;
     clear_row(spare, count);
-    #pragma nounroll
+#pragma nounroll
     for (uint copy = 0; copy < copies; copy++) {
-        EACH_IN_LANES(i, count) {
+        EACH_IN_LANES (i, count) {
             int column = (int)LESSER(i, count - 1) * copies + copy;
             put(spare, i, combine_states(get(spare, i), get(row, column), &c->args));
         }
@@ -141,5 +144,6 @@ INLINE void fold_tile(const context *c, const tile *t) {
         row = recent.words;
         n = end;
     } while (!ONE_STEP && n < t->end_step);
-    deliver_tile(c, t, PACKED ? fold_copies(c, total.words, recent.words, t->count) : total.words, PITCH);
+    deliver_tile(c, t, PACKED ? fold_copies(c, total.words, recent.words, t->count) : total.words,
+                 PITCH);
 }

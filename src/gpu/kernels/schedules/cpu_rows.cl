@@ -1,13 +1,13 @@
 /* Rows on a CPU: each row streams through one set of lanes. The lanes of all the tile's rows are
  * then folded together, by shuffles, which costs about one vector operation for each row. */
 
-INLINE void fold_segment(const context *c, __private uint *lanes, number base, segment covered, bool whole,
-                         bool afresh) {
+INLINE void fold_segment(const context *c, __private uint *lanes, number base, segment covered,
+                         bool whole, bool afresh) {
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;
     const __global uchar *first = c->src + (number)(base + covered.offset);
-    EACH_LANE(i, 0) {
+    EACH_LANE (i, 0) {
         batch b;
-        EACH(u, BATCH) {
+        EACH (u, BATCH) {
             long place = u * CPU_LANES + i;
             b.live[u] = whole || is_below(lane, (long)covered.room - u * CPU_LANES);
             b.x[u] = read_element(first + place * stride, b.live[u]);
@@ -24,13 +24,15 @@ INLINE segment next_segment(const context *c, number base, number n) {
     const number later = n + STREAM_LEAD / (BATCH * LANES_SIZE);
     /* Short results go on in the next row, as a single run does. */
     const bool in_line = RUNS == ONE_RUN || later >= (number)c->phase->steps;
-    const number ahead = in_line ? covered.offset + STREAM_LEAD : find_segment(c, later, true).offset;
+    const number ahead =
+        in_line ? covered.offset + STREAM_LEAD : find_segment(c, later, true).offset;
     if (!STRIDED)
         fetch_ahead(c->src + (number)(base + ahead), BATCH * LANES_SIZE);
     return covered;
 }
 
-INLINE void fold_row(const context *c, const tile *t, __private uint *total, __private uint *recent, number base) {
+INLINE void fold_row(const context *c, const tile *t, __private uint *total, __private uint *recent,
+                     number base) {
     if (ONE_STEP) {
         fold_segment(c, total, base, next_segment(c, base, 0), !RAGGED, true);
         return;
@@ -40,7 +42,7 @@ INLINE void fold_row(const context *c, const tile *t, __private uint *total, __p
     do {
         clear_row(lanes, CPU_LANES);
         const number end = LESSER(n + CHAIN_STEPS, t->end_step);
-        #pragma nounroll
+#pragma nounroll
         for (; n < end; n++) {
             segment covered = next_segment(c, base, n);
             if (covered.room == BATCH * CPU_LANES)
@@ -57,7 +59,7 @@ INLINE void fold_row(const context *c, const tile *t, __private uint *total, __p
 INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total;
     __private uint *recent = total.words + COLUMNS;
-    #pragma nounroll
+#pragma nounroll
     for (uint row = 0; row < t->count; row++) {
         number base = walk_to(c, c->geometry->result_offset, t->first + row);
         fold_row(c, t, total.words + row * CPU_LANES, recent, base);

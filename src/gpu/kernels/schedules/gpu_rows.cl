@@ -4,14 +4,14 @@
 
 INLINE states fold_vector(const context *c, states s, vector v, segment covered, bool whole) {
     batch b;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         b.x[i] = element_of(v, i);
         b.index[i] = covered.index + place_in_team(i) * (number)c->geometry->index_stride;
         b.live[i] = whole || place_in_team(i) < covered.room;
     }
     b.evenly_spaced = !BLOCK_READS;
     b.packed = whole;
-    EACH(w, VECTOR_WORDS)
+    EACH (w, VECTOR_WORDS)
         b.words[w] = v.word[w];
     return fold_states(s, &b, &c->args);
 }
@@ -25,12 +25,12 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const number end = row < t->count ? t->end_step : 0;
 
     states s = no_elements();
-    #pragma nounroll
+#pragma nounroll
     for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
         segment covered[UNROLL];
         vector v[UNROLL];
         load_steps(c, base, n + lane / TEAM, teams, end, covered, v);
-        EACH(u, UNROLL) {
+        EACH (u, UNROLL) {
             if (covered[u].room == TEAM * VECTOR_LENGTH)
                 s = fold_vector(c, s, v[u], covered[u], true);
             else if (RAGGED && covered[u].room)

@@ -36,14 +36,14 @@ INLINE const __local element *stage_step(const context *c, number origin, __loca
     uint place[UNROLL];
     bool wanted[UNROLL];
     vector v[UNROLL];
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         uint n = lane_number() + u * GROUP_SIZE;
         wanted[u] = find_vector(layout, n, origin, skew, &offset, &place[u]) && !at_edge;
         v[u] = wanted[u] ? load_once(c->src + offset) : no_vector();
     }
     if (!ONE_STEP)
         barrier(CLK_LOCAL_MEM_FENCE);
-    EACH(u, UNROLL) {
+    EACH (u, UNROLL) {
         if (wanted[u])
             stage[place[u]] = words_of(v[u]);
     }
@@ -62,14 +62,15 @@ INLINE const __local element *stage_step(const context *c, number origin, __loca
 }
 
 /* Folds the elements `along`, `along + gap`... that lie below `length`, `beside` over. */
-INLINE states fold_staged(const context *c, states s, const __local element *elements,
-                          number index, uint along, uint beside, uint gap, uint length, bool whole) {
+INLINE states fold_staged(const context *c, states s, const __local element *elements, number index,
+                          uint along, uint beside, uint gap, uint length, bool whole) {
     const staging *layout = &c->geometry->staging;
     const uint stride = UNIT_RUN_STRIDE ? 1 : layout->along.stride;
     elements += along * stride + beside * layout->beside.stride;
-    index += along * (number)layout->along.index_stride + beside * (number)layout->beside.index_stride;
+    index +=
+        along * (number)layout->along.index_stride + beside * (number)layout->beside.index_stride;
     batch b;
-    EACH(i, BATCH) {
+    EACH (i, BATCH) {
         b.live[i] = whole || i * gap < length - along;
         b.x[i] = decode(b.live[i] ? elements[i * gap * stride] : 0);
         b.index[i] = index + i * gap * (number)layout->along.index_stride;
@@ -140,7 +141,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const bool active = lane < c->phase->lanes && column < t->count;
     const uint place = place_of(c, column);
     states s = no_elements();
-    #pragma nounroll
+#pragma nounroll
     for (number n = t->first_step; n < t->end_step; n++) {
         const segment covered = find_segment(c, n, true);
         const __local element *elements = stage_step(c, base + covered.offset, stage) + place;
