@@ -31,6 +31,9 @@ typedef struct batch {
     uint words[4];
 } batch;
 
+/* Combines the words of a packed batch into one. Slots that do so alike share the work. */
+#define PAIR_UP(how, b) how(how((b)->words[0], (b)->words[1]), how((b)->words[2], (b)->words[3]))
+
 #define OWN(name) JOIN(name##_, SLOT)
 #define state OWN(state)
 #define identity OWN(identity)

@@ -23,7 +23,7 @@ typedef union {
 INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
 #if defined(HAS_PAIR) && ELEMENT_SIZE < 4
     if (b->packed) {
-        uint word = pair(pair(b->words[0], b->words[1]), pair(b->words[2], b->words[3]));
+        uint word = PAIR_UP(pair, b);
         state part = lift(decode_packed(word, 0), 0, args);
         EACH (i, 4 / ELEMENT_SIZE - 1)
             part = combine(part, lift(decode_packed(word, i + 1), 0, args), args);

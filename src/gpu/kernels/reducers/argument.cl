@@ -58,11 +58,9 @@ INLINE rank OWN(top_of)(const batch *b) {
 #if ELEMENT_SIZE == 2
     if (b->packed) {
 #ifdef SMALLEST
-        uint both =
-            pair_min(pair_min(b->words[0], b->words[1]), pair_min(b->words[2], b->words[3]));
+        uint both = PAIR_UP(pair_min, b);
 #else
-        uint both =
-            pair_max(pair_max(b->words[0], b->words[1]), pair_max(b->words[2], b->words[3]));
+        uint both = PAIR_UP(pair_max, b);
 #endif
         return higher(OWN(candidate)(decode_packed(both, 0), 0).top,
                       OWN(candidate)(decode_packed(both, 1), 0).top);

@@ -41,6 +41,13 @@ INLINE state fold(state s, const batch *b, scalars args) {
         x[i] = b->live[i] ? (real)b->x[i] : -INFINITY;
         top = quick_max(x[i], top);
     }
+#if ELEMENT_SIZE == 2 && PTX
+    if (b->packed) {
+        uint both = PAIR_UP(pair_max, b);
+        top = quick_max((real)decode_packed(both, 0), s.shift);
+        top = quick_max((real)decode_packed(both, 1), top);
+    }
+#endif
     s = OWN(reshift)(s, top);
     EACH (i, BATCH)
         part += OWN(weight)(x[i], s.shift);
