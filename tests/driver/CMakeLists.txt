@@ -20,10 +20,11 @@ function(tenred_add_bench name count)
 endfunction()
 
 tenred_add_bench(layouts 41 WORDS --batch=layouts)
-tenred_add_bench(post_ops 12 WORDS --batch=post_ops)
+tenred_add_bench(post_ops 12 LABELS slow WORDS --batch=post_ops)
 tenred_add_bench(algorithms 40 LABELS slow WORDS --batch=algorithms)
 
-# These two have the schedules of `generic`, with other numbers.
+# These have the schedules of `nvidia`, with other numbers.
+set(labels_generic slow)
 set(labels_amd slow)
 set(labels_mobile slow)
 foreach(profile cpu generic intel nvidia amd mobile)
