@@ -3,6 +3,9 @@
 # becomes a test that replays its corpus.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/replay\\.c$")
+if(NOT TARGET tenred_driver)
+  list(FILTER sources EXCLUDE REGEX "/driver_[^/]*$")
+endif()
 foreach(source IN LISTS sources)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(fuzz_${name} "${source}")
