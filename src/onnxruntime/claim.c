@@ -10,6 +10,10 @@
 enum {
     MAX_INPUTS = 2,
     MAX_CONSUMERS = 8,
+    /* ONNX Runtime's loops run along the innermost extent, and crawl below this one. */
+    NARROW = 8,
+    /* From this length on, a row's arithmetic outweighs its upkeep. */
+    LONG = 256,
 };
 
 typedef struct candidate {
@@ -86,28 +90,76 @@ static bool feeds(const OrtNode *node, const char *name) {
 }
 
 /* ONNX Runtime fuses after the providers have chosen, and only nodes that are left to it. */
-static bool may_be_fused(const candidate *c, bool graph_convolves) {
+static bool may_be_fused(const candidate *c) {
     /* Layer and RMS normalisation: x - mean(x), and mean(x^2) + epsilon. */
     if (c->op->alg == TENRED_MEAN && c->op->family == FAMILY_REDUCE &&
         (feeds(c->node, "Sub") || node_is(c->producer, "Pow")))
         return true;
-    /* Pools join the convolutions' blocked layout. */
-    if (c->op->family == FAMILY_POOL && c->producer && graph_convolves)
+    /* Pools join the blocked layout of the convolutions before them. */
+    if (c->op->family == FAMILY_POOL && c->producer)
         return true;
     /* A run of f16 nodes works in f32 from end to end, and a quantised one in integers. */
     return (c->type == TENRED_F16 && c->producer) || node_is(c->producer, "DequantizeLinear");
 }
 
+/* Sets bit i for each reduced axis i, or gives false if they are known only at run time. */
+static bool read_axes(const candidate *c, unsigned *reduced) {
+    int64_t listed[TENRED_MAX_DIMS] = {0};
+    axis_list axes = {listed, 1};
+    const OrtValue *constant = NULL;
+    if (c->op->family == FAMILY_ARG)
+        read_attribute(c->node, "axis", ORT_OP_ATTR_INT, listed, 1);
+    else if (!c->inputs[1])
+        axes.count = read_attribute(c->node, "axes", ORT_OP_ATTR_INTS, listed, TENRED_MAX_DIMS);
+    else if (!went_well(ort->ValueInfo_GetInitializerValue(c->inputs[1], &constant)) || !constant ||
+             !went_well(axes_in(constant, &axes)))
+        return false;
+    return went_well(reduced_axes(c->op, axes, (int)c->rank, reduced));
+}
+
+/* Whether ONNX Runtime's own kernel is far from the memory's speed. A small gain is not enough:
+ * after another node its threads still spin, and take up to half of the cores from the driver. */
+static bool is_slow_there(const candidate *c) {
+    tenred_alg alg = c->op->alg;
+    bool is_plain = (alg == TENRED_SUM && !c->op->takes_log) || alg == TENRED_MEAN ||
+                    alg == TENRED_MIN || alg == TENRED_MAX;
+    /* It converts f16 in a pass of its own, and has no vector code for bool or exp. */
+    if (alg == TENRED_LOGSUMEXP || (is_plain && (c->type == TENRED_F16 || c->type == TENRED_BOOL)))
+        return true;
+    unsigned reduced;
+    if (!read_axes(c, &reduced))
+        return false;
+
+    /* The innermost axes that are all reduced or all kept. */
+    int dim = (int)c->rank - 1;
+    while (dim > 0 && c->dims[dim] == 1)
+        dim--;
+    bool are_rows = reduced >> dim & 1, is_known = true;
+    double inner = 1;
+    for (; dim >= 0 && (c->dims[dim] == 1 || (reduced >> dim & 1) == are_rows); dim--) {
+        is_known &= c->dims[dim] >= 0;
+        inner *= c->dims[dim] < 0 ? 1 : (double)c->dims[dim];
+    }
+    if (dim < 0) /* one long row, or nothing to reduce */
+        return false;
+    bool is_narrow = is_known && inner < NARROW;
+    if (!are_rows)
+        return is_narrow || !is_plain;
+    return !is_plain && !c->producer && inner >= LONG;
+}
+
 /* Why the node stays with ONNX Runtime on any device, or NULL. */
-static const char *objection(const provider *p, const candidate *c, bool graph_convolves) {
+static const char *objection(const provider *p, const candidate *c) {
     if (!c->type || lacks_a_norm(c))
         return "its type, rank or power is not one of the library's";
     if (p->claims_all || only_runs_here(c))
         return NULL;
     if (c->least_bytes < LEAST_BYTES)
         return "its input is not known to be large";
-    if (may_be_fused(c, graph_convolves))
+    if (may_be_fused(c))
         return "it may belong to a fusion";
+    if (!is_slow_there(c))
+        return "ONNX Runtime's own kernel may be as fast";
     return NULL;
 }
 
@@ -124,8 +176,7 @@ static const char *objection_of_device(provider *p, const candidate *c) {
     return NULL;
 }
 
-static OrtStatus *consider(provider *p, const OrtNode *node, bool graph_convolves,
-                           OrtEpGraphSupportInfo *support) {
+static OrtStatus *consider(provider *p, const OrtNode *node, OrtEpGraphSupportInfo *support) {
     candidate c = {.node = node, .op = operation_of(node)};
     const OrtKernelDef *kernel = NULL;
     if (c.op)
@@ -134,8 +185,7 @@ static OrtStatus *consider(provider *p, const OrtNode *node, bool graph_convolve
         return NULL;
     const char *name;
     TRY(ort->Node_GetName(node, &name));
-    const char *reason =
-        went_well(inspect(&c)) ? objection(p, &c, graph_convolves) : "its input has no known type";
+    const char *reason = went_well(inspect(&c)) ? objection(p, &c) : "its input has no known type";
     if (!reason)
         reason = objection_of_device(p, &c);
     say(p->logger, ORT_LOGGING_LEVEL_INFO, "%s %s '%s'%s%s", reason ? "leaves" : "claims",
@@ -152,11 +202,8 @@ OrtStatus *claim_nodes(provider *p, const OrtGraph *graph, OrtEpGraphSupportInfo
     if (!nodes)
         return fail(ORT_FAIL, "there is no memory for a list of %zu nodes", count);
     OrtStatus *status = ort->Graph_GetNodes(graph, nodes, count);
-    bool convolves = false;
     for (size_t i = 0; !status && i < count; i++)
-        convolves |= node_is(nodes[i], "Conv");
-    for (size_t i = 0; !status && i < count; i++)
-        status = consider(p, nodes[i], convolves, support);
+        status = consider(p, nodes[i], support);
     free(nodes);
     return status;
 }

@@ -3,7 +3,6 @@
 #include "operators.h"
 #include "provider.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <tenred/opencl.h>
@@ -32,46 +31,28 @@ typedef struct tensor {
     const void *data;
 } tensor;
 
-/* A missing optional input is a tensor with no data. */
-static OrtStatus *read_input(const OrtKernelContext *context, size_t index, tensor *out) {
-    size_t count;
-    const OrtValue *value = NULL;
-    *out = (tensor){0};
-    TRY(ort->KernelContext_GetInputCount(context, &count));
-    if (index < count)
-        TRY(ort->KernelContext_GetInput(context, index, &value));
-    if (!value)
-        return NULL;
+static OrtStatus *read_source(const OrtKernelContext *context, tensor *out) {
+    const OrtValue *value;
     ONNXTensorElementDataType type;
+    TRY(ort->KernelContext_GetInput(context, 0, &value));
     TRY(ort->GetTensorElementTypeAndShapeDataReference(value, &type, &out->dims, &out->rank));
     out->type = type_of(type);
     return ort->GetTensorData(value, &out->data);
 }
 
-/* Sets bit i for each reduced axis i. Like ONNX Runtime, this accepts an axis twice. */
 static OrtStatus *read_axes(const kernel *k, const OrtKernelContext *context, int rank,
                             unsigned *reduced) {
-    unsigned all = (1U << rank) - 1;
-    if (k->op->family == FAMILY_POOL) {
-        *reduced = all & ~3U;
-        return rank >= 2 ? NULL
-                         : fail(ORT_INVALID_ARGUMENT,
-                                "the input of %s has rank %d; it needs N and C", k->op->name, rank);
-    }
-    tensor input;
-    TRY(read_input(context, 1, &input));
-    const int64_t *axes = input.data ? input.data : k->axes;
-    size_t count = input.data ? 1 : k->axis_count;
-    for (size_t i = 0; input.data && i < input.rank; i++)
-        count *= (size_t)input.dims[i];
-    *reduced = count == 0 && !k->no_axes_means_none ? all : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (axes[i] < -rank || axes[i] >= rank)
-            return fail(ORT_INVALID_ARGUMENT, "%s has the axis %" PRId64 ", and its input rank %d",
-                        k->op->name, axes[i], rank);
-        *reduced |= 1U << (axes[i] < 0 ? axes[i] + rank : axes[i]);
-    }
-    return NULL;
+    axis_list list = {k->axes, k->axis_count};
+    size_t input_count;
+    const OrtValue *input = NULL;
+    TRY(ort->KernelContext_GetInputCount(context, &input_count));
+    if (input_count > 1)
+        TRY(ort->KernelContext_GetInput(context, 1, &input));
+    if (input)
+        TRY(axes_in(input, &list));
+    *reduced = 0;
+    return list.count == 0 && k->no_axes_means_none ? NULL
+                                                    : reduced_axes(k->op, list, rank, reduced);
 }
 
 static OrtStatus *describe(const kernel *k, const tensor *src, unsigned reduced,
@@ -132,7 +113,7 @@ static OrtStatus *run(const provider *owner, const tenred_reduction_desc *desc, 
 static OrtStatus *ORT_API_CALL compute(OrtKernelImpl *base, OrtKernelContext *context) {
     const kernel *k = (const kernel *)base;
     tensor src;
-    TRY(read_input(context, 0, &src));
+    TRY(read_source(context, &src));
     if (src.rank > TENRED_MAX_DIMS)
         return fail(ORT_NOT_IMPLEMENTED, "the input of %s has rank %zu; the most is %d",
                     k->op->name, src.rank, TENRED_MAX_DIMS);

@@ -1,5 +1,6 @@
 #include "operators.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const operation operations[] = {
@@ -31,6 +32,35 @@ const operation *operation_of(const OrtNode *node) {
     for (const operation *op = operations; op->name; op++)
         if (node_is(node, op->name))
             return op;
+    return NULL;
+}
+
+OrtStatus *axes_in(const OrtValue *input, axis_list *list) {
+    ONNXTensorElementDataType type;
+    const int64_t *dims;
+    size_t rank;
+    const void *data;
+    TRY(ort->GetTensorElementTypeAndShapeDataReference(input, &type, &dims, &rank));
+    TRY(ort->GetTensorData(input, &data));
+    *list = (axis_list){data, 1};
+    for (size_t i = 0; i < rank; i++)
+        list->count *= (size_t)dims[i];
+    return NULL;
+}
+
+OrtStatus *reduced_axes(const operation *op, axis_list list, int rank, unsigned *reduced) {
+    unsigned all = (1U << rank) - 1;
+    if (op->family == FAMILY_POOL && rank < 2)
+        return fail(ORT_INVALID_ARGUMENT, "the input of %s has rank %d; it needs N and C", op->name,
+                    rank);
+    *reduced = op->family == FAMILY_POOL ? all & ~3U : list.count == 0 ? all : 0;
+    for (size_t i = 0; i < list.count; i++) {
+        int64_t axis = list.axes[i];
+        if (axis < -rank || axis >= rank)
+            return fail(ORT_INVALID_ARGUMENT, "%s has the axis %" PRId64 ", and its input rank %d",
+                        op->name, axis, rank);
+        *reduced |= 1U << (axis < 0 ? axis + rank : axis);
+    }
     return NULL;
 }
 

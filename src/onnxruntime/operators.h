@@ -26,6 +26,17 @@ extern const operation operations[];
 const operation *operation_of(const OrtNode *node);
 bool node_is(const OrtNode *node, const char *name);
 
+typedef struct axis_list {
+    const int64_t *axes;
+    size_t count;
+} axis_list;
+
+/* The contents of an `axes` input, valid as long as it. */
+OrtStatus *axes_in(const OrtValue *input, axis_list *list);
+/* Sets bit i for each reduced axis i. An empty list means all, and as in ONNX Runtime an axis may
+ * be listed twice. */
+OrtStatus *reduced_axes(const operation *op, axis_list list, int rank, unsigned *reduced);
+
 /* 0 for a type that the library lacks. */
 tenred_type type_of(ONNXTensorElementDataType type);
 

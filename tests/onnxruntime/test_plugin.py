@@ -133,8 +133,27 @@ def claimed_by_default(model, x):
     ],
 )
 def test_claims_what_is_known_to_be_large(declared, shape, claimed):
-    ours, _ = claimed_by_default(single_node("ReduceL2", "f4", declared, [-1]), normal(*shape))
-    assert ours == ["ReduceL2"] * claimed
+    ours, _ = claimed_by_default(single_node("ReduceMax", "f4", declared, [-2]), normal(*shape))
+    assert ours == ["ReduceMax"] * claimed
+
+
+@pytest.mark.parametrize(
+    ("op", "dtype", "shape", "axes", "claimed"),
+    [
+        ("ReduceMean", "f4", (2048, 2048), [1], False),
+        ("ReduceMean", "f4", (2048, 2048), [0], False),
+        ("ReduceMean", "f2", (2048, 2048), [1], True),
+        ("ReduceL2", "f4", (2048, 2048), [1], True),
+        ("ReduceL2", "f4", (2048, 2048, 1), [0], True),
+        ("ReduceL2", "f4", (2048, 2048), None, False),
+        ("ReduceL2", "f4", (1 << 18, 16), [1], False),
+        ("ReduceLogSumExp", "f4", (2048, 2048), [1], True),
+    ],
+)
+@pytest.mark.parametrize("opset", [13, 18])
+def test_claims_where_onnx_runtime_is_slow(op, dtype, shape, axes, claimed, opset):
+    model = single_node(op, dtype, shape, axes, opset)
+    assert claimed_by_default(model, normal(*shape).astype(dtype))[0] == [op] * claimed
 
 
 def test_claims_what_only_it_can_run():
@@ -155,19 +174,23 @@ def test_layer_normalisation_stays_fused():
         node("Mul", ["unit", "ones"], ["scaled"]),
         node("Add", ["scaled", "ones"], ["y"]),
     ]
-    x = normal(1 << 19, 8)
-    constants = {"two": np.float32(2), "epsilon": np.float32(1e-5), "ones": np.ones(8, "f4")}
-    model = make_model(nodes, "f4", x.shape, opset=13, **constants)
-    assert claimed_by_default(model, x) == ([], ["LayerNormalization"])
+    x = normal(1 << 19, 8).astype("f2")  # a type whose mean would otherwise be claimed
+    constants = {"two": 2, "epsilon": 1e-3, "ones": np.ones(8)}
+    halves = {name: np.asarray(value, "f2") for name, value in constants.items()}
+    session = open_session(make_model(nodes, "f2", x.shape, opset=13, **halves))
+    session.run(None, {"x": x})
+    ours, others = nodes_run(session)
+    assert not ours
+    assert any(op.endswith("LayerNormalization") for op in others)
 
 
-def test_a_pool_stays_with_its_convolution():
+def test_a_run_of_halves_is_not_split():
     nodes = [
-        helper.make_node("Conv", ["x", "w"], ["features"]),
-        helper.make_node("GlobalAveragePool", ["features"], ["y"]),
+        helper.make_node("Softplus", ["x"], ["h"]),
+        helper.make_node("ReduceMax", ["h"], ["y"]),
     ]
-    x = normal(1 << 14, 16, 4, 4)
-    assert claimed_by_default(make_model(nodes, "f4", x.shape, w=normal(16, 16, 1, 1)), x)[0] == []
+    x = normal(2048, 2048).astype("f2")
+    assert claimed_by_default(make_model(nodes, "f2", x.shape), x)[0] == []
 
 
 @pytest.mark.parametrize(
