@@ -7,10 +7,10 @@
 #include "common/profile.h"
 #include "common/table.h"
 
-/* The longest chains of additions into one float. Rounding errors of 2^-24 along all the chains
- * that an element passes stay within the bound of 1e-5. A CPU has two levels of them. */
+/* The longest chains of additions into one float. Each may err by 2^-24 of the sum, and the bound is 168 of
+ * those. A CPU has two levels of chains. */
 #define GPU_CHAIN 128
-#define CPU_CHAIN 32
+#define CPU_CHAIN 64
 #define MERGE_CHAIN 32
 
 /* Bytes of source for each byte of scratch, beyond a fixed allowance. A chain that is just too

@@ -11,6 +11,8 @@
 #define MAX_SHORT_ROW 8
 /* Below this many elements, finding a run takes longer than folding it. */
 #define SHORT_RUN 64
+/* This many runs pay for folding a long row's columns at the end. */
+#define MANY_RUNS 32
 
 variant cpu_variant(const draft *d, schedule kind) {
     return (variant){
@@ -27,7 +29,7 @@ variant cpu_variant(const draft *d, schedule kind) {
 static int64_t tile_width(const draft *d, int64_t line, int64_t most) {
     int64_t result_size = greater(d->job->reduced_count, 1) * d->element_size;
     int64_t worthwhile = divide_up(d->tune->min_split_size, result_size);
-    if (d->variant.schedule == CPU_ROWS || step_count(d) < (int64_t)CPU_CHAIN * MAX_BATCH)
+    if (d->variant.schedule == CPU_ROWS || step_count(d) < (int64_t)MANY_RUNS * MAX_BATCH)
         most = lesser(most, greater(divide_up(d->results, wanted_groups(d)), worthwhile));
     int64_t width = even_part(line, most);
     return lesser(most >= CPU_LANES ? round_up(width, CPU_LANES) : width, lesser(line, most));
@@ -114,7 +116,7 @@ static void draft_reduced_fastest(draft *d) {
     const bool interleaves =
         adjacent &&
         (row.size < SHORT_RUN ? runs >= DEFAULT_BATCH
-                              : runs >= CPU_CHAIN && row.size <= d->variant.columns / 4);
+                              : runs >= MANY_RUNS && row.size <= d->variant.columns / 4);
     const bool has_choice = d->specialises && d->job->reduced_count > 0;
     const bool is_tiny = has_choice && row.size <= MAX_SHORT_ROW;
     if (is_tiny && adjacent && runs < DEFAULT_BATCH && next.size >= CPU_LANES &&

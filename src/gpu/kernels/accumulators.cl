@@ -77,7 +77,7 @@ INLINE uint halve_neighbours(const context *c, __private uint *row, long count, 
 #define CACHE_LINE 64
 #define LANES_SIZE (CPU_LANES * ELEMENT_SIZE)
 /* How far ahead of a contiguous stream its bytes are asked for. */
-#define STREAM_LEAD 2048
+#define STREAM_LEAD 4096
 
 /* Hardware prefetchers stop at each page, and some take no notice of masked loads. A prefetch
  * never faults, so the address may lie outside the source. */

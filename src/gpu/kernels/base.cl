@@ -77,7 +77,8 @@ typedef int signed_bits;
 #define EXPONENT_MASK (MAGNITUDE_MASK >> MANTISSA_BITS << MANTISSA_BITS)
 
 #if ON_POCL
-#define real_abs REAL(__builtin_fabs)
+/* By its bits: a known fabs of an f16 is narrowed to half precision, and then scalar. */
+#define real_abs(x) as_real(as_real_bits(x) & MAGNITUDE_MASK)
 #define real_fma REAL(__builtin_fma)
 #define real_rint REAL(__builtin_rint)
 #define real_sqrt REAL(__builtin_sqrt)
