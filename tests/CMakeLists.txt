@@ -32,6 +32,8 @@ tenred_add_test(overlap LABELS host)
 tenred_add_test(descriptors LABELS host)
 tenred_add_test(collapse LABELS host)
 tenred_add_test(planner LABELS host)
+tenred_add_test(program_count LABELS host)
+tenred_add_test(compiler_log LABELS host)
 
 if(TARGET tenred_driver)
   add_subdirectory(driver)

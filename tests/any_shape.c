@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-#define MAX_ELEMENTS (1 << 18)
+#define SIZE_BITS 18
+#define MAX_ELEMENTS (1 << SIZE_BITS)
 #define MAX_SHIFT 8
 
 typedef struct workspace {
@@ -30,28 +31,9 @@ static void close_workspace(workspace *space) {
     assert_int_equal(spy.live_objects, 0);
 }
 
-/* Ranks 1 to 6, extents of every order of magnitude, and any axes. */
-static tenred_reduction_desc random_shape(uint64_t *seed, int64_t *element_count) {
-    tenred_reduction_desc desc = matrix_desc(1, 1, 0);
-    tenred_memory_desc *dst = &desc.outputs[0].dst;
-    desc.axis_count = 0;
-    desc.src.rank = dst->rank = 1 + (int)random_below(seed, 6);
-    int64_t room = MAX_ELEMENTS >> random_below(seed, 8);
-    *element_count = 1;
-    for (int i = 0, dim = (int)random_below(seed, dst->rank); i < dst->rank;
-         i++, dim = (dim + 1) % dst->rank) {
-        int64_t bound = INT64_C(2) << random_below(seed, 1 + 17 / (dst->rank - i));
-        desc.src.dims[dim] = 1 + random_below(seed, bound < room ? bound : room);
-        dst->dims[dim] = random_below(seed, 2) ? desc.src.dims[dim] : 1;
-        room /= desc.src.dims[dim];
-        *element_count *= desc.src.dims[dim];
-    }
-    return desc;
-}
-
 static void reduce_random_shape(workspace *space) {
-    int64_t count;
-    tenred_reduction_desc desc = random_shape(&space->seed, &count);
+    tenred_reduction_desc desc = random_sum(&space->seed, SIZE_BITS);
+    const int64_t count = (int64_t)(tenred_memory_desc_size(&desc.src) / sizeof(float));
     const tenred_memory_desc *dst = &desc.outputs[0].dst;
     int64_t shift = random_below(&space->seed, MAX_SHIFT);
     space->args.src.offset = (size_t)shift * sizeof(float);

@@ -98,7 +98,7 @@ static reducer inexact_power_sum(const use *u, double p, unsigned flags, bool *r
                            : flags & ROOTED || p <= MAX_QUICK_POWER;
     if (*rescales)
         return in_floats(u, p <= MAX_LOW_POWER ? "low_norm" : "high_norm", flags, 2);
-    if (p == 1 && !u->src->is_float)
+    if (!u->src->is_float && (p == 1 || (p == 2 && u->src->size == 1)))
         return integer_sum(u, flags);
     return in_floats(u, "sum", flags & ~WITH_EPS, 1); /* which always applies eps */
 }
@@ -132,11 +132,13 @@ static reducer choose_norm_above_eps(const use *u) {
 }
 
 static reducer choose_variance(const use *u) {
+    bool of_bytes = !u->src->is_float && u->src->size == 1;
     double whole = floor(fmin(fmax(u->output->correction, -0x1p60), 0x1p60));
     return (reducer){
-        .file = "variance",
+        .file = of_bytes ? "byte_variance" : "variance",
         .flags = u->flags,
-        .words = u->value_words + 3 * u->real_words,
+        .words =
+            of_bytes ? 2 * integer_sum(u, OF_SQUARES).words : u->value_words + 3 * u->real_words,
         .parameters = {real_bits(u->job, u->output->correction - whole), (uint64_t)(int64_t)whole}};
 }
 

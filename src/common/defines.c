@@ -37,6 +37,7 @@ static void print_problem_defines(text *out, const problem *job, const slots *al
     define(out, "USES_INDEX", all->uses_index);
     define(out, "CUSTOM_SLOT", all->custom);
     define(out, "TENSOR_COUNT", job->tensor_count);
+    define(out, "POST_OP_COUNT", post_op_count(job));
     unsigned without_slot = 0;
     for (int k = 0; k < job->output_count; k++)
         without_slot |= (unsigned)(all->reducers[k].words == 0) << k;
@@ -68,6 +69,8 @@ static void print_gpu_defines(text *out, const device_caps *device, const varian
     define(out, "BLOCK_READS", kind->block_reads);
     define(out, "MERGES_ON_ARRIVAL", kind->merges_on_arrival);
     define(out, "ALIGNED", kind->aligned);
+    define(out, "WINDOWS", kind->windows);
+    define(out, "ROWS_INSIDE", kind->rows_inside);
     define(out, "IN_SUB_GROUP", kind->in_sub_group);
     define(out, "STREAMS", kind->streams);
     define(out, "FLAT_RESULTS", kind->flat_results);

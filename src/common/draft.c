@@ -42,15 +42,18 @@ static void specialise_steps(draft *d) {
     variant *v = &d->variant;
     const block run = run_of(d);
     v->runs = way_to_runs(d);
-    v->streams = d->tune->stream_ratio && d->job->reduced_count >= d->tune->stream_ratio;
-    if (v->schedule == GPU_STAGED)
+    v->streams =
+        d->tune->stream_ratio && (v->windows || d->job->reduced_count >= d->tune->stream_ratio);
+    if (v->schedule == GPU_STAGED) {
+        v->runs = v->one_step ? ONE_RUN : ANY_RUNS; /* a step is too large for that to matter */
         return;
-    v->streams &= v->aligned;
+    }
     v->unit_run_stride = d->full_step && run.stride == 1;
     if (d->step_length == (d->full_step ? d->full_step : 1)) {
         v->step_length = (int)d->step_length;
         v->whole_steps = !reduces_padding(d) && run.size % d->step_length == 0;
     }
+    v->whole_steps |= v->windows;
 }
 
 void draft_first_phase(draft *d, const shape *form) {
@@ -71,11 +74,6 @@ void draft_first_phase(draft *d, const shape *form) {
         specialise_steps(d);
 }
 
-/* The source elements of one result that a step covers. */
-static int64_t step_fold(const draft *d) {
-    return d->step_length * (d->run_block ? block_at(&d->form.reduced, 0).size : 1);
-}
-
 /* The work-groups that run at once. Registers limit them, and this guesses how many the compiler
  * will use. */
 static int64_t wave_size(const draft *d) {
@@ -83,9 +81,8 @@ static int64_t wave_size(const draft *d) {
     if (d->tune->on_cpu)
         return wanted_groups(d);
     int64_t state_words = (int64_t)d->words * greater(v->board_places / v->group_size, 1);
-    bool realigns = v->schedule != GPU_STAGED && !v->aligned;
     int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) +
-                        (realigns ? 2 : 1) * v->unroll * v->vector_words;
+                        (realigns(v) ? 2 : 1) * v->unroll * v->vector_words;
     int64_t groups =
         (int64_t)d->tune->groups_per_unit * FULL_OCCUPANCY_REGISTERS / round_up(registers, 8);
     groups = lesser(groups, d->tune->groups_per_unit) * d->tune->group_size /
@@ -124,5 +121,5 @@ int64_t steps_per_split(const draft *d) {
             splits = filling;
     }
     int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);
-    return clamp(d->max_fold / step_fold(d), 1, each);
+    return clamp(d->max_fold / (d->step_length * row_length(d)), 1, each);
 }

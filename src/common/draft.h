@@ -7,8 +7,8 @@
 #include "common/profile.h"
 #include "common/table.h"
 
-/* The longest chains of additions into one float. Each may err by 2^-24 of the sum, and the bound is 168 of
- * those. A CPU has two levels of chains. */
+/* The longest chains of additions into one float. Each may err by 2^-24 of the sum, and the bound
+ * is 168 of those. A CPU has two levels of chains. */
 #define GPU_CHAIN 128
 #define CPU_CHAIN 64
 #define MERGE_CHAIN 32
@@ -40,6 +40,7 @@ typedef struct draft {
     variant variant;
     int run_block; /* the reduced blocks before it lie within a step */
     int64_t step_length;
+    int64_t slack;     /* places by which a window may start before its run */
     int64_t full_step; /* the length that rows are built for; 0 in other schedules */
     int64_t inner;
     int64_t line; /* 0: all results */
@@ -67,9 +68,22 @@ static inline block fastest_block(const draft *d) {
     return fastest;
 }
 
+/* The elements of a result at each place of a run. */
+static inline int64_t row_length(const draft *d) {
+    return d->run_block ? block_at(&d->form.reduced, 0).size : 1;
+}
+
+static inline int64_t steps_per_run(const draft *d) {
+    return divide_up(run_of(d).size + d->slack, d->step_length);
+}
+
 static inline int64_t step_count(const draft *d) {
-    return divide_up(run_of(d).size, d->step_length) *
-           blocks_size(&d->form.reduced, d->run_block + 1);
+    return steps_per_run(d) * blocks_size(&d->form.reduced, d->run_block + 1);
+}
+
+/* Whether a GPU's lanes cut each vector from two, which takes registers and time. */
+static inline bool realigns(const variant *v) {
+    return v->schedule != GPU_STAGED && !v->aligned && !v->windows;
 }
 
 static inline bool reduces_padding(const draft *d) {
@@ -99,8 +113,6 @@ int64_t steps_per_split(const draft *d);
 
 void draft_for_cpu(draft *d);
 void draft_for_gpu(draft *d);
-/* False if the staged schedule cannot run this problem. */
-bool draft_staged(draft *d);
 
 /* A schedule's variant that serves any shape, before its role in a plan is set. */
 variant cpu_variant(const draft *d, schedule kind);

@@ -1,7 +1,7 @@
 /* Shapes the box that the staged schedule copies into local memory. Its sides are parts of the
  * two fastest kept blocks, the whole of a short reduced one if there is one, and part of the next.
  */
-#include "common/draft.h"
+#include "common/draft_gpu.h"
 
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
 #define SECTOR_SIZE 32
@@ -160,12 +160,13 @@ static void choose_batches(draft *d, const box *b) {
         {b->blocks[RUN].index_stride, (int32_t)b->local_strides[RUN], 0},
     };
     const int64_t lengths[2] = {b->lengths[ROW], b->lengths[RUN]};
-    const int smallest = d->specialises ? 1 : d->variant.batch;
+    /* Several steps are long enough for one of two sizes to suit them, which saves programs. */
+    const int granule = d->specialises && d->variant.one_step ? 1 : d->variant.batch;
     const int largest = d->specialises ? MAX_BATCH : d->variant.batch;
     int64_t least_cost = INT64_MAX;
     int64_t batches = 1;
     for (int along = 0; along < 2; along++) {
-        for (int batch = smallest; batch <= largest; batch++) {
+        for (int batch = granule; batch <= largest; batch += granule) {
             int64_t gap = divide_up(lengths[along], batch);
             /* A lane on its own masks only its last batch. */
             int64_t masked = gap * batch == lengths[along] ? 0 : d->variant.one_step ? 1 : gap;
@@ -183,10 +184,13 @@ static void choose_batches(draft *d, const box *b) {
     }
     d->staging.batches_along = make_divisor(d->staging.batches_along.value);
     d->lanes = lesser(d->lanes, batches);
-    d->variant.unit_run_stride =
-        d->specialises && d->variant.one_step && d->staging.along.stride == 1;
-    d->variant.one_batch = d->specialises && d->variant.one_step &&
-                           d->variant.batch == d->job->reduced_count && batches == 1;
+    if (!d->specialises || !d->variant.one_step)
+        return;
+    /* Each of these multiplies the programs, so they are only for where they matter most. */
+    variant *v = &d->variant;
+    v->one_batch = v->batch == d->job->reduced_count && batches == 1;
+    v->unit_run_stride = !v->in_pieces && d->staging.along.stride == 1;
+    v->flat_results = b->lengths[FAR] == 1 && (v->one_batch || v->unit_run_stride);
 }
 
 static void describe_box(draft *d, const box *b) {
@@ -204,7 +208,6 @@ static void describe_box(draft *d, const box *b) {
         s->reach += s->grid_strides[i] * (b->lengths[b->grid[i]] - 1);
         s->vector_count *= (int32_t)b->lengths[b->grid[i]];
     }
-    d->variant.flat_results = d->specialises && b->lengths[FAR] == 1;
     bool crosses_far = b->lengths[NEAR] == b->blocks[NEAR].size;
     d->inner = b->lengths[NEAR];
     d->line = b->blocks[NEAR].size * (crosses_far ? b->blocks[FAR].size : 1);

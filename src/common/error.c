@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MESSAGE_SIZE 16384
-
 /* An array, so that reporting cannot fail, and no destructor is left to run after dlclose(). */
 static _Thread_local char message[MESSAGE_SIZE];
 

@@ -4,6 +4,8 @@
 
 #include "tenred/tenred.h"
 
+#define MESSAGE_SIZE 16384
+
 #if defined(__MINGW32__) && !defined(__clang__)
 #define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
 #elif defined(__GNUC__)

@@ -65,7 +65,6 @@ typedef struct padding_box {
     walk offset;
     int64_t count;
     int64_t length;
-    int64_t share; /* stretches for each work-group */
 } padding_box;
 
 /* Where each result lies in a destination or an operand, in elements. */
@@ -111,17 +110,22 @@ typedef struct geometry {
     int64_t run_stride;
     int64_t index_stride;
     divisor steps_per_run;
-    divisor inner; /* the results, or the elements of one, that lie side by side */
+    divisor inner;      /* the results, or the elements of one, that lie side by side */
+    divisor row_length; /* GPU columns: a result's neighbouring elements at each place of a run */
+    int64_t row_index_stride;
     int32_t step_length;
     int32_t runs; /* the shortest way to find one that would do */
     list run_bounds;
     list result_bounds;
-    list placements;
-    list post_op_parameters; /* alpha and beta of each, as the bits of reals */
-    int32_t dense_outputs;   /* a bit for each destination in which result n is element n */
-    int32_t has_padding;     /* some destination has */
+    int64_t dense_outputs; /* a bit for each destination in which result n is element n */
     uint64_t parameters[MAX_SLOTS][SLOT_PARAMETERS];
     staging staging;
+#ifdef ON_CPU /* The host appends these, whose lengths vary. */
+    placement placements[TENSOR_COUNT];
+#if POST_OP_COUNT
+    uint64_t post_op_parameters[2 * POST_OP_COUNT]; /* alpha and beta, as the bits of reals */
+#endif
+#endif
 } geometry;
 
 /* Results form lines, and lines are cut into tiles. A work-group folds one split of the steps, or
@@ -131,6 +135,7 @@ typedef struct phase {
     divisor tiles_per_line;
     divisor width;  /* results in a tile */
     divisor across; /* lanes that lie side by side in memory */
+    divisor lanes;  /* that share a result's steps */
     int64_t line;
     int64_t steps;
     int64_t steps_per_split;
@@ -138,8 +143,8 @@ typedef struct phase {
     int64_t input; /* in words of scratch */
     int64_t output;
     int32_t merge_lanes;    /* the most that can share a result's splits */
-    int32_t lanes;          /* that share a result's steps */
     int32_t arrival_shift;  /* a merge on arrival takes 2^this splits at a time */
+    int32_t padding_groups; /* the first ones, which have no tile and zero the padding */
     int32_t rows_are_inner; /* CPU columns: each result has `inner` neighbouring columns */
 } phase;
 

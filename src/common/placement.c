@@ -2,6 +2,8 @@
 
 #include "common/integers.h"
 
+#include <string.h>
+
 /* The level of a tensor's dimension that holds the whole of a source block, or NULL. */
 static const block *level_holding(const blocks *levels, const block *digit) {
     if (levels->count == 1)
@@ -68,7 +70,7 @@ static bool is_dense(const placement *p, int64_t result_count) {
 
 /* `own` holds the blocks of the padded dimension that the box covers in full, and one in part. */
 static padding_box make_box(table *into, const tenred_memory_desc *md, int dim, blocks own,
-                            int64_t base, int64_t group_count, bool zeroes_stretches) {
+                            int64_t base, bool zeroes_stretches) {
     for (int other = 0; other < md->rank; other++) {
         if (other != dim)
             add_blocks(&own, md, other, md->padded_dims[other]);
@@ -78,15 +80,13 @@ static padding_box make_box(table *into, const tenred_memory_desc *md, int dim, 
     int64_t length = 1;
     for (; zeroes_stretches && first < own.count && own.at[first].stride == length; first++)
         length *= own.at[first].size;
-    int64_t count = blocks_size(&own, first);
-    return (padding_box){offset_walk(into, base, &own, first, 1), count, length,
-                         divide_up(count, group_count)};
+    return (padding_box){offset_walk(into, base, &own, first, 1), blocks_size(&own, first), length};
 }
 
 /* A coordinate is padding if, in the heaviest block where it differs from the last real one, it
  * is the higher: that gives a box for each block. Boxes of two dimensions may overlap. */
-static list list_padding(table *into, const tenred_memory_desc *md, int64_t group_count,
-                         bool zeroes_stretches) {
+static list list_padding(table *into, const tenred_memory_desc *md, bool zeroes_stretches,
+                         int64_t *elements) {
     padding_box boxes[MAX_BLOCKS];
     int count = 0;
     for (int dim = 0; dim < md->rank; dim++) {
@@ -102,10 +102,12 @@ static list list_padding(table *into, const tenred_memory_desc *md, int64_t grou
             base += last * level->stride;
             level->size -= last + 1;
             if (level->size > 0)
-                boxes[count++] = make_box(into, md, dim, own, base + level->stride, group_count,
-                                          zeroes_stretches);
+                boxes[count++] =
+                    make_box(into, md, dim, own, base + level->stride, zeroes_stretches);
         }
     }
+    for (int i = 0; i < count; i++)
+        *elements += boxes[i].count * boxes[i].length;
     return table_append(into, boxes, count, sizeof *boxes);
 }
 
@@ -121,38 +123,48 @@ static list list_result_bounds(table *into, const problem *job, const shape *for
     return table_append(into, bounds, count, sizeof *bounds);
 }
 
-static list list_post_op_parameters(table *into, const problem *job) {
-    uint64_t parameters[TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS * 2];
-    int count = 0;
+static void list_post_op_parameters(uint64_t *parameters, const problem *job) {
     for (int k = 0; k < job->output_count; k++) {
         const tenred_output_desc *output = &job->desc.outputs[k];
         for (int i = 0; i < output->post_op_count; i++) {
-            parameters[count++] = real_bits(job, output->post_ops[i].alpha);
-            parameters[count++] = real_bits(job, output->post_ops[i].beta);
+            *parameters++ = real_bits(job, output->post_ops[i].alpha);
+            *parameters++ = real_bits(job, output->post_ops[i].beta);
         }
     }
-    return table_append(into, parameters, count, sizeof *parameters);
 }
 
-void place_results(geometry *g, table *into, const problem *job, const shape *form,
-                   int64_t group_count, bool zeroes_stretches) {
+int64_t place_results(geometry *g, geometry_tail *tail, table *into, const problem *job,
+                      const shape *form, bool zeroes_stretches) {
     g->result_bounds = list_result_bounds(into, job, form);
-    g->post_op_parameters = list_post_op_parameters(into, job);
-    placement placements[MAX_TENSORS];
+    list_post_op_parameters(tail->post_op_parameters, job);
+    int64_t padding = 0;
     for (int i = 0; i < job->tensor_count; i++) {
-        placements[i] = place_tensor(into, job, form, job->tensors[i].md);
+        placement *placed = &tail->placements[i];
+        *placed = place_tensor(into, job, form, job->tensors[i].md);
         if (i >= job->output_count)
             continue;
-        placements[i].padding =
-            list_padding(into, job->tensors[i].md, group_count, zeroes_stretches);
-        g->has_padding |= placements[i].padding.count > 0;
-        if (is_dense(&placements[i], g->result_count) && g->result_bounds.count == 0)
+        placed->padding = list_padding(into, job->tensors[i].md, zeroes_stretches, &padding);
+        if (is_dense(placed, g->result_count) && g->result_bounds.count == 0)
             g->dense_outputs |= 1 << i;
     }
-    if (!writes_densely(g, job) || g->post_op_parameters.count)
-        g->placements = table_append(into, placements, job->tensor_count, sizeof *placements);
+    return padding;
 }
 
-bool writes_densely(const geometry *g, const problem *job) {
-    return g->dense_outputs == (1 << job->output_count) - 1 && !g->has_padding;
+static size_t placements_size(const problem *job) {
+    return (size_t)job->tensor_count * sizeof(placement);
+}
+
+static size_t parameters_size(const problem *job) {
+    return (size_t)post_op_count(job) * 2 * sizeof(uint64_t);
+}
+
+size_t whole_geometry_size(const problem *job) {
+    return sizeof(geometry) + placements_size(job) + parameters_size(job);
+}
+
+void write_whole_geometry(char *to, const geometry *g, const geometry_tail *tail,
+                          const problem *job) {
+    memcpy(to, g, sizeof *g);
+    memcpy(to + sizeof *g, tail->placements, placements_size(job));
+    memcpy(to + sizeof *g + placements_size(job), tail->post_op_parameters, parameters_size(job));
 }

@@ -4,12 +4,20 @@
 
 #include "common/table.h"
 
-/* Fills in the members of `g` that the epilogue reads. The launch that runs it has `group_count`
- * work-groups, whose work-items zero padding one element or one stretch at a time. */
-void place_results(geometry *g, table *into, const problem *job, const shape *form,
-                   int64_t group_count, bool zeroes_stretches);
+/* The arrays that follow a geometry. */
+typedef struct geometry_tail {
+    placement placements[MAX_TENSORS];
+    uint64_t post_op_parameters[2 * TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS];
+} geometry_tail;
 
-/* Whether every destination is just the results, in their order. */
-bool writes_densely(const geometry *g, const problem *job);
+/* Fills in what the epilogue reads, and returns the elements of padding that it must zero. Its
+ * work-items do that one element or one stretch at a time. */
+int64_t place_results(geometry *g, geometry_tail *tail, table *into, const problem *job,
+                      const shape *form, bool zeroes_stretches);
+
+/* The size of a geometry as the kernels know it, and its bytes. */
+size_t whole_geometry_size(const problem *job);
+void write_whole_geometry(char *to, const geometry *g, const geometry_tail *tail,
+                          const problem *job);
 
 #endif

@@ -11,6 +11,7 @@
 #define NARROW_LIMIT (INT32_MAX - (1 << 24))
 /* Lanes of a merge that read neighbouring results, so that they read whole sectors. */
 #define MIN_MERGE_WIDTH 8
+#define PADDING_PER_LANE 8
 #define SCRATCH_ALIGNMENT 4
 #define POINTER_SIZE 8
 
@@ -33,7 +34,7 @@ static size_t argument_size(const problem *job, size_t geometry_size) {
 }
 
 bool geometry_goes_in_table(const problem *job, const device_caps *device) {
-    return argument_size(job, sizeof(geometry)) > (size_t)device->max_argument_size;
+    return argument_size(job, whole_geometry_size(job)) > (size_t)device->max_argument_size;
 }
 
 static bool needs_wide_numbers(const problem *job, const shape *form) {
@@ -97,7 +98,7 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
     launch next = make_launch(d->variant, results, d->line ? d->line : results, d->width,
                               step_count(d), steps_per_split(d));
     next.phase.across = make_divisor(d->across);
-    next.phase.lanes = (int32_t)d->lanes;
+    next.phase.lanes = make_divisor(d->lanes);
     next.phase.rows_are_inner = d->rows_are_inner;
 
     for (int i = 0;; i++) {
@@ -151,12 +152,22 @@ static void describe_source(geometry *g, table *into, const draft *d, const shap
     g->run_length = run.size;
     g->run_stride = run.stride * size;
     g->index_stride = run.index_stride;
-    g->steps_per_run = make_divisor(greater(divide_up(run.size, d->step_length), 1));
+    g->steps_per_run = make_divisor(greater(steps_per_run(d), 1));
     g->inner = make_divisor(d->inner);
+    g->row_length = make_divisor(row_length(d));
+    g->row_index_stride = block_at(&d->form.reduced, 0).index_stride;
     g->step_length = (int32_t)d->step_length;
     g->runs = (int32_t)way_to_runs(d);
     g->run_bounds = list_run_bounds(into, d);
     g->staging = d->staging;
+}
+
+/* Groups of their own keep the padding from delaying those that read the source. */
+static void add_padding_groups(launch *last, const draft *d, int64_t elements) {
+    const int64_t each = d->tune->on_cpu ? d->tune->min_split_size / 4
+                                         : (int64_t)last->variant.group_size * PADDING_PER_LANE;
+    last->phase.padding_groups = (int32_t)lesser(divide_up(elements, each), 2 * wanted_groups(d));
+    last->group_count += last->phase.padding_groups;
 }
 
 /* That costs a CPU little; and a batch must not change its state's size as it grows. */
@@ -194,7 +205,7 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
     if (job->result_count == 0)
         return TENRED_OK;
     const bool in_table = geometry_goes_in_table(job, device);
-    result->geometry_size = in_table ? sizeof(int64_t) : sizeof(geometry);
+    result->geometry_size = in_table ? sizeof(int64_t) : whole_geometry_size(job);
     if (argument_size(job, result->geometry_size) > (size_t)device->max_argument_size)
         return FAIL(TENRED_UNSUPPORTED,
                     "%d destinations and operands need %zu bytes of kernel arguments, but the "
@@ -213,20 +224,22 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
 
     geometry *g = &result->geometry;
     table entries = {0};
-    table_append(&entries, g, in_table, sizeof *g);
+    geometry_tail tail;
+    table_append(&entries, NULL, 1, whole_geometry_size(job));
     describe_source(g, &entries, &d, &form);
-    place_results(g, &entries, job, &form, last->group_count, d.tune->on_cpu);
-    last->variant.dense = d.specialises && writes_densely(g, job);
+    const int64_t padding = place_results(g, &tail, &entries, job, &form, d.tune->on_cpu);
+    add_padding_groups(last, &d, padding);
+    last->variant.dense =
+        d.specialises && padding == 0 && g->dense_outputs == (1 << job->output_count) - 1;
     result->table = entries.data;
-    result->table_size = entries.size;
+    result->table_size = in_table || entries.size > whole_geometry_size(job) ? entries.size : 0;
     result->launches = malloc(count * sizeof *launches);
     if (entries.out_of_memory || !result->launches) {
         plan_release(result);
         return OUT_OF_MEMORY("a plan");
     }
     memcpy(result->launches, launches, count * sizeof *launches);
-    if (in_table)
-        memcpy(result->table, g, sizeof *g);
+    write_whole_geometry(result->table, g, &tail, job);
     return TENRED_OK;
 }
 

@@ -2,10 +2,10 @@
  *
  * Every program has one kernel, KERNEL_NAME, with these arguments:
  *
- *   0  geometry      by value: the first plan.geometry_size bytes of plan.geometry
+ *   0  geometry      by value: the first plan.geometry_size bytes of plan.table
  *   1  phase         by value: launch.phase
  *   2  bindings      by value: the first bindings_size() bytes of a `bindings`
- *   3  table         a read-only buffer with plan.table; NULL if that is empty
+ *   3  table         a read-only buffer with plan.table; NULL if plan.table_size is 0
  *   4  counters      plan.counter_count 32-bit zeros, which the kernel leaves zero; or NULL
  *   5  scratch       plan.scratch_size bytes that may hold anything; or NULL
  *   6  source        NULL if it is empty
@@ -68,15 +68,17 @@ typedef struct variant {
     bool dense;    /* result n is element n of every destination, which have no padding */
     bool strided;  /* the fastest block is not contiguous */
     bool aligned;  /* every vector is, if the source's start is */
+    bool windows;  /* lanes read the aligned vectors that overlap a run, and mask its ends */
     bool streams;  /* loads are marked as the last use of their bytes */
     bool block_reads;
     bool unit_run_stride;
-    bool whole_steps; /* none is cut short by the end of a run or by padding */
+    bool whole_steps; /* no segment is cut short by the end of a run or by padding */
     bool one_step;
     /* The schedules' files explain these. */
     bool in_sub_group;
     bool packed;
     bool short_rows;
+    bool rows_inside;
     bool in_pieces;
     bool flat_results;
     bool one_batch;
@@ -93,8 +95,8 @@ typedef struct plan {
     geometry geometry;
     size_t geometry_size;
     launch *launches;
-    void *table;
-    size_t table_size;
+    void *table;       /* starts with the whole geometry */
+    size_t table_size; /* 0 if the kernels need only that, and get it as an argument */
     size_t scratch_size;
     size_t counter_count;
 } plan;

@@ -46,4 +46,11 @@ int source_dim(const problem *job, const tenred_memory_desc *md, int dim);
 /* A number as the problem's kernels read it: the bits of a float or of a double. */
 uint64_t real_bits(const problem *job, double number);
 
+static inline int post_op_count(const problem *job) {
+    int count = 0;
+    for (int k = 0; k < job->output_count; k++)
+        count += job->desc.outputs[k].post_op_count;
+    return count;
+}
+
 #endif

@@ -14,7 +14,8 @@ list table_append(table *into, const void *entries, int count, size_t entry_size
         into->out_of_memory = true;
         return (list){0};
     }
-    memcpy(grown + into->size, entries, added);
+    if (entries)
+        memcpy(grown + into->size, entries, added);
     list appended = {(int32_t)into->size, count};
     into->data = grown;
     into->size += added;

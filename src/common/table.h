@@ -11,6 +11,7 @@ typedef struct table {
     bool out_of_memory; /* checked once, at the end */
 } table;
 
+/* With no `entries`, it leaves room for them. */
 list table_append(table *into, const void *entries, int count, size_t entry_size);
 
 divisor make_divisor(int64_t value);

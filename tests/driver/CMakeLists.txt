@@ -21,7 +21,7 @@ endfunction()
 
 tenred_add_bench(layouts 41 WORDS --batch=layouts)
 tenred_add_bench(post_ops 12 LABELS slow WORDS --batch=post_ops)
-tenred_add_bench(algorithms 40 LABELS slow WORDS --batch=algorithms)
+tenred_add_bench(algorithms 45 LABELS slow WORDS --batch=algorithms)
 
 # These have the schedules of `nvidia`, with other numbers.
 set(labels_generic slow)

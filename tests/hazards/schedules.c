@@ -17,6 +17,8 @@ typedef struct way {
     const char *tag;        /* of [outer, reduced, inner] */
     const char *defines[3]; /* that the plan has */
     bool spaced;            /* there are gaps between the elements */
+    bool parted;            /* there are gaps between the blocks */
+    bool takes_windows;
     bool never_splits;
 } way;
 
@@ -31,15 +33,16 @@ static const way plain_ways[] = {
     {"cpu_columns", "Bac4b", .defines = {"PACKED 1"}}, /* short rows within each result */
     {"cpu_columns", ROWS, {"SHORT_ROWS 1"}, .never_splits = true},
     {"cpu_columns", COLUMNS, {"STRIDED 1"}, .spaced = true},
-    {"gpu_rows", ROWS, .defines = {"STRIDED 0", "BLOCK_READS 0"}},
+    {"gpu_rows", ROWS, {"STRIDED 0", "BLOCK_READS 0"}, .takes_windows = true},
     {"gpu_rows", ROWS, {"STRIDED 1"}, .spaced = true},
     {"gpu_rows", ROWS, .defines = {"BLOCK_READS 1"}},
-    {"gpu_columns", COLUMNS, .defines = {"STRIDED 0", "PACKED 0", "BLOCK_READS 0"}},
-    {"gpu_columns", COLUMNS, .defines = {"PACKED 1"}},
+    {"gpu_columns", COLUMNS, {"STRIDED 0", "PACKED 0", "BLOCK_READS 0"}, .takes_windows = true},
+    {"gpu_columns", COLUMNS, {"PACKED 1"}, .takes_windows = true},
     {"gpu_columns", COLUMNS, {"STRIDED 1"}, .spaced = true},
     {"gpu_columns", COLUMNS, .defines = {"BLOCK_READS 1"}},
     {"gpu_staged", ROWS, {"ONE_STEP 1"}, .never_splits = true},
-    {"gpu_staged", "Bac3b", .defines = {"ONE_STEP 0"}},
+    {"gpu_staged", "Bac3b", {"ONE_STEP 0"}, .parted = true},
+    {"gpu_columns", "Bac3b", .defines = {"ROWS_INSIDE 1"}},
 };
 
 static const way padded_ways[] = {
@@ -82,9 +85,14 @@ static layout lay_out(const trial *t, int64_t n, int64_t inner, int64_t size) {
     const int64_t element_size = tenred_type_get_info(t->uses->desc.src.type)->size;
     const int64_t outer = (size / (n * inner * element_size) + 1) | 1;
     layout made = along_middle(t->uses, t->how->tag, outer < 3 && inner == 1 ? 3 : outer, n, inner);
-    for (int dim = 0; dim < 3 && t->how->spaced; dim++)
-        made.src.strides[dim] *= SPACING / element_size;
+    for (int dim = 0; dim < 3; dim++)
+        made.src.strides[dim] *= t->how->spaced ? SPACING / element_size : 1 + t->how->parted;
     return made;
+}
+
+/* Where they can be had; a cap on folds gives the same way without them. */
+static bool needs_windows(const trial *t) {
+    return t->how->takes_windows && t->phases != CAPPED_FOLDS;
 }
 
 static bool reaches(const trial *t, const rig *on, const layout *in) {
@@ -103,6 +111,8 @@ static bool reaches(const trial *t, const rig *on, const layout *in) {
         if (!strstr(text, define))
             return false;
     }
+    if (needs_windows(t) && !strstr(text, "#define WINDOWS 1"))
+        return false;
     assert_int_equal(plan.block_reads, strstr(text, "#define BLOCK_READS 1") &&
                                            t->where.backend == TENRED_BACKEND_INTEL);
     return true;
@@ -112,7 +122,7 @@ static bool find_layout(const trial *t, const rig *on, int64_t size, layout *fou
     static const int64_t usual_lengths[] = {1031, 1044, 4099, 4116, 263,   276,
                                             111,  67,   36,   7,    70004, 0};
     static const int64_t long_lengths[] = {262147, 262164, 32771, 4099, 1048583, 1048596, 0};
-    static const int64_t no_inner[] = {1, 0}, inners[] = {3, 19, 67, 96, 276, 1044, 2051, 0};
+    static const int64_t no_inner[] = {1, 0}, inners[] = {3, 19, 67, 96, 276, 259, 1044, 2051, 0};
     for (const int64_t *n = t->phases == LONG_LINES ? long_lengths : usual_lengths; *n; n++) {
         for (const int64_t *inner = is_by_rows(t->how) ? no_inner : inners; *inner; inner++) {
             *found = lay_out(t, *n, *inner, size);

@@ -62,3 +62,19 @@ void assert_reduces(const rig *on, int64_t rows, int64_t columns, int axis) {
     args_destroy(&args);
     matrix_free(&made);
 }
+
+tenred_reduction_desc random_sum(uint64_t *seed, int size_bits) {
+    tenred_reduction_desc desc = matrix_desc(1, 1, 0);
+    tenred_memory_desc *dst = &desc.outputs[0].dst;
+    desc.axis_count = 0;
+    desc.src.rank = dst->rank = 1 + (int)random_below(seed, 6);
+    int64_t room = (INT64_C(1) << size_bits) >> random_below(seed, 8);
+    for (int i = 0, dim = (int)random_below(seed, dst->rank); i < dst->rank;
+         i++, dim = (dim + 1) % dst->rank) {
+        int64_t bound = INT64_C(2) << random_below(seed, 1 + (size_bits - 1) / (dst->rank - i));
+        desc.src.dims[dim] = 1 + random_below(seed, bound < room ? bound : room);
+        dst->dims[dim] = random_below(seed, 2) ? desc.src.dims[dim] : 1;
+        room /= desc.src.dims[dim];
+    }
+    return desc;
+}

@@ -24,4 +24,8 @@ void assert_sums(tenred_stream *stream, const matrix *made, tenred_arg dst);
 /* Runs one such reduction through tenred_reduce(), and checks it. */
 void assert_reduces(const rig *on, int64_t rows, int64_t columns, int axis);
 
+/* An f32 sum of up to 2^size_bits elements: ranks 1 to 6, extents of every order of magnitude, and
+ * any axes. */
+tenred_reduction_desc random_sum(uint64_t *seed, int size_bits);
+
 #endif

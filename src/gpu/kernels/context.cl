@@ -57,11 +57,11 @@ typedef struct tile {
     number end_step;
 } tile;
 
-INLINE tile find_tile(const context *c) {
+INLINE tile find_tile(const context *c, number group) {
     const phase *p = c->phase;
     tile t;
-    t.split = divide(get_group_id(0), p->tiles);
-    t.id = (number)get_group_id(0) - t.split * (number)p->tiles.value;
+    t.split = divide(group, p->tiles);
+    t.id = group - t.split * (number)p->tiles.value;
     number line = divide(t.id, p->tiles_per_line);
     number in_line = (t.id - line * (number)p->tiles_per_line.value) * (number)p->width.value;
     t.first = line * (number)p->line + in_line;
@@ -82,7 +82,8 @@ enum {
 typedef struct segment {
     number offset; /* from the result's own */
     number index;
-    uint room; /* elements that are neither padding nor past the run's end */
+    number start; /* its place in the run */
+    uint room;    /* elements that are neither padding nor past the run's end */
 } segment;
 
 INLINE number live_length(const context *c, number run) {
@@ -109,6 +110,7 @@ INLINE segment find_segment_by(const context *c, int runs, number n, bool wanted
     number start = (n - run * (number)g->steps_per_run.value) * step_length(c);
     number length = runs == ANY_RUNS ? live_length(c, run) : (number)g->run_length;
     segment s;
+    s.start = start;
     s.offset = start * (UNIT_RUN_STRIDE ? ELEMENT_SIZE : (number)g->run_stride);
     s.index = start * (number)g->index_stride;
     if (runs == ONE_RUN) {
@@ -120,7 +122,7 @@ INLINE segment find_segment_by(const context *c, int runs, number n, bool wanted
         s.offset += walk_to(c, g->run_offset, run);
         s.index += USES_INDEX ? walk_to(c, g->run_index, run) : 0;
     }
-    wanted &= runs != ANY_RUNS || start < length;
+    wanted &= runs != ANY_RUNS || !RAGGED || start < length;
     s.room = !wanted ? 0 : RAGGED ? (uint)LESSER(length - start, step_length(c)) : step_length(c);
     return s;
 }

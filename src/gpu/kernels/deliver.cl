@@ -16,27 +16,9 @@ INLINE void finish_results(const context *c, const __private uint *words, size_t
     EACH_OUTPUT(WRITE_OUTPUT)
 }
 
-/* Asks for what a tile's post-ops will read, whose latency would else end every work-group. */
-INLINE void fetch_operands(const context *c, const tile *t) {
-#if PTX && !ON_CPU && !GENERAL
-    const uint i = GROUP_SIZE - 1 - get_local_id(0);
-    strip s = {.first = t->first + i, .count = 1};
-    number offset;
-#define FETCH_OPERAND(tensor, size)                                                                \
-    if (i < t->count && t->split == 0 && !c->geometry->result_bounds.count) {                      \
-        place_strip(c, &s, tensor, &offset);                                                       \
-        fetch_early(c->tensors[tensor] + (long)(signed_number)offset * size);                      \
-    }
-    EACH_READ(FETCH_OPERAND)
-#endif
-}
-
-/* Every work-group of the last launch does a share. */
 INLINE void zero_padding(const context *c) {
 #define ZERO_PADDING(k) zero_padding_##k(c);
-    if (!DENSE && c->geometry->has_padding) {
-        EACH_OUTPUT(ZERO_PADDING)
-    }
+    EACH_OUTPUT(ZERO_PADDING)
 }
 #endif
 
@@ -63,6 +45,23 @@ INLINE void deliver_tile(const context *c, const tile *t, const __private uint *
     }
 }
 #else
+/* Asks for what a tile's epilogue will read, whose latency would else end every work-group. */
+INLINE void fetch_operands(const context *c, const tile *t) {
+#if PTX && FINISHES && !GENERAL
+    if (!DENSE && c->table && get_local_id(0) < 2)
+        fetch_early(c->table + sizeof(geometry) + 128 * get_local_id(0));
+    const uint i = GROUP_SIZE - 1 - get_local_id(0);
+    strip s = {.first = t->first + i, .count = 1};
+    number offset;
+#define FETCH_OPERAND(tensor, size)                                                                \
+    if (i < t->count && t->split == 0 && !c->geometry->result_bounds.count) {                      \
+        place_strip(c, &s, tensor, &offset);                                                       \
+        fetch_early(c->tensors[tensor] + (long)(signed_number)offset * size);                      \
+    }
+    EACH_READ(FETCH_OPERAND)
+#endif
+}
+
 INLINE void deliver(const context *c, bool whole, number split, number result_number, states s) {
 #if FINISHES
     if (whole) {

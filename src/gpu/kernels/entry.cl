@@ -49,10 +49,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) SUB_GROUP_ATTRI
     EACH_TENSOR(BIND_TENSOR)
     EACH_SLOT(BIND_SCALARS)
 
-    tile t = find_tile(&c);
+    const uint padding_groups = FINISHES && !DENSE ? p.padding_groups : 0;
+    tile t = find_tile(&c, (number)get_group_id(0) - padding_groups);
 #if FINISHES
-    zero_padding(&c);
-    fetch_operands(&c, &t);
+    if (get_group_id(0) < padding_groups) {
+        zero_padding(&c);
+        return;
+    }
 #endif
 #if ON_CPU
     fold_tile(&c, &t);

@@ -43,11 +43,12 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
 }
 
 INLINE void JOIN(zero_padding_, OUTPUT)(const context *c) {
-    list boxes = placement_of(c, OUTPUT).padding;
+    list boxes = c->geometry->placements[OUTPUT].padding;
     EACH_LISTED (k, boxes) {
         padding_box box = LISTED(padding_box, c, boxes)[k];
-        number first = (number)get_group_id(0) * (number)box.share;
-        number end = LESSER(first + (number)box.share, (number)box.count);
+        const number share = ((number)box.count - 1) / (uint)c->phase->padding_groups + 1;
+        const number first = (number)get_group_id(0) * share;
+        const number end = LESSER(first + share, (number)box.count);
 #pragma nounroll
         for (number n = first + get_local_id(0); n < end; n += GROUP_SIZE) {
             signed_number at = (signed_number)walk_to(c, box.offset, n);

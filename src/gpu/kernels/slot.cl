@@ -20,10 +20,31 @@ typedef union {
     uint words[OWN(words)];
 } OWN(state_words);
 
+INLINE state OWN(lift_if_live)(const batch *b, int i, scalars args) {
+#if PTX
+    /* With no branch. CUDA 13.0's assembler makes one into a predicated product, and may then read
+     * the identity's register before it is written. */
+    OWN(state_words) lifted = {lift(b->x[i], b->index[i], args)}, none = {identity()};
+    const uint kept = -(uint)b->live[i];
+    EACH (w, OWN(words))
+        lifted.words[w] = (lifted.words[w] & kept) | (none.words[w] & ~kept);
+    return lifted.whole;
+#else
+    return b->live[i] ? lift(b->x[i], b->index[i], args) : identity();
+#endif
+}
+
 INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
 #if defined(HAS_PAIR) && ELEMENT_SIZE < 4
-    if (b->packed) {
-        uint word = PAIR_UP(pair, b);
+    if (b->in_words && b->place != EVERY_PLACE) {
+        EACH (k, BATCH / 4) {
+            value x = decode_packed(PAIR_UP(pair, b->words + 4 * k), b->place);
+            s = combine(s, lift(x, 0, args), args);
+        }
+        return s;
+    }
+    if (is_packed(b)) {
+        uint word = PAIR_UP(pair, b->words);
         state part = lift(decode_packed(word, 0), 0, args);
         EACH (i, 4 / ELEMENT_SIZE - 1)
             part = combine(part, lift(decode_packed(word, i + 1), 0, args), args);
@@ -34,11 +55,9 @@ INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
     return fold(s, b, args);
 #else
     /* The batch first, so that the running state takes one rounding for all of it. */
-    state part = b->live[0] ? lift(b->x[0], b->index[0], args) : identity();
-    EACH (i, BATCH - 1) {
-        state next = b->live[i + 1] ? lift(b->x[i + 1], b->index[i + 1], args) : identity();
-        part = combine(part, next, args);
-    }
+    state part = OWN(lift_if_live)(b, 0, args);
+    EACH (i, BATCH - 1)
+        part = combine(part, OWN(lift_if_live)(b, i + 1, args), args);
     return combine(s, part, args);
 #endif
 }

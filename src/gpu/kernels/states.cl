@@ -42,7 +42,7 @@ INLINE states combine_states(states a, states b, const slot_scalars *args) {
 INLINE states fold_states(states s, const batch *b, const slot_scalars *args) {
 #if SKIPS_NAN
     batch numbers = *b;
-    numbers.packed = false;
+    numbers.in_words = false;
     EACH (i, BATCH) {
         numbers.live[i] &= b->x[i] == b->x[i];
         s.count += numbers.live[i];

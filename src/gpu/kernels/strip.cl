@@ -53,13 +53,9 @@ INLINE void mark_live(const context *c, strip *s) {
     }
 }
 
-INLINE placement placement_of(const context *c, int tensor) {
-    return LISTED(placement, c, c->geometry->placements)[tensor];
-}
-
 /* Offsets are in elements, from element zero. */
 INLINE void place_strip(const context *c, const strip *s, int tensor, number *offsets) {
-    placement p = placement_of(c, tensor);
+    placement p = c->geometry->placements[tensor];
     walk_strip(c, s, p.offset, offsets);
     EACH_LISTED (k, p.reblockings) {
         reblocking r = LISTED(reblocking, c, p.reblockings)[k];
@@ -69,11 +65,8 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
     }
 }
 
-INLINE real post_op_parameter(const context *c, int post_op, int which) {
-    list parameters = c->geometry->post_op_parameters;
-    return as_real((real_bits)LISTED(ulong, c, parameters)[2 * post_op + which]);
-}
-
+#define POST_OP_PARAMETER(k, which)                                                                \
+    as_real((real_bits)c->geometry->post_op_parameters[2 * k + which])
 #define TENSOR(type, c, tensor) ((__global JOIN(bits_, type) *)(c)->tensors[tensor])
 
 /* Reads a post-op's tensor, or a destination, into the reals `into`. */
@@ -88,14 +81,14 @@ INLINE real post_op_parameter(const context *c, int post_op, int which) {
     EACH_RESULT (i, s)                                                                             \
         y[i] = IN_POST_OP_TYPE(formula);
 #define ELTWISE(name, k)                                                                           \
-    alpha = post_op_parameter(c, k, 0);                                                            \
-    beta = post_op_parameter(c, k, 1);                                                             \
+    alpha = POST_OP_PARAMETER(k, 0);                                                               \
+    beta = POST_OP_PARAMETER(k, 1);                                                                \
     APPLY(post_##name(y[i], alpha, beta))
 #define BINARY(name, type, tensor)                                                                 \
     READ_STRIP(type, tensor, operand)                                                              \
     APPLY(post_##name(y[i], IN_POST_OP_TYPE(operand[i]), 0))
 #define ACCUMULATE(k)                                                                              \
-    alpha = post_op_parameter(c, k, 0);                                                            \
+    alpha = POST_OP_PARAMETER(k, 0);                                                               \
     READ_STRIP(DST, OUTPUT, operand)                                                               \
     APPLY(real_fma(alpha, IN_POST_OP_TYPE(operand[i]), y[i]))
 #define SELECT(type, tensor, condition_type)                                                       \

@@ -37,6 +37,15 @@ INLINE uint plain_bytes(uint word) {
 #endif
 }
 
+#if PTX
+/* Each hex digit of `choice` picks a byte of a and b; adding 8 gives its sign instead. */
+INLINE uint permute(uint a, uint b, uint choice) {
+    uint picked;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(a), "r"(b), "r"(choice));
+    return picked;
+}
+#endif
+
 /* Element `i` of a word of 8-bit or 16-bit elements. */
 INLINE value decode_packed(uint word, int i) {
 #if PTX >= 89 && defined(SRC_IS_f8_e4m3)
@@ -47,10 +56,8 @@ INLINE value decode_packed(uint word, int i) {
     uint halves = (i % 2 ? word : word << 8) & 0xff00ff00;
     return decode_f16((ushort)(halves >> (i / 2 * 16)));
 #elif PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
-    value x; /* in one instruction, where a shift and an extension are two */
-    uint bytes = SRC_IS_SIGNED ? 0x8880 + 0x1111 * i : 0x4440 + i;
-    __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(x) : "r"(plain_bytes(word)), "r"(bytes));
-    return x;
+    /* One instruction, where a shift and an extension are two. */
+    return (value)permute(plain_bytes(word), 0, SRC_IS_SIGNED ? 0x8880 + 0x1111 * i : 0x4440 + i);
 #else
     return decode((element)(word >> (i * ELEMENT_BITS % 32)));
 #endif

@@ -1,7 +1,9 @@
 /* How a GPU reads the source: each lane takes UNROLL vectors, with all the loads in flight at
- * once. The address never changes which element lands in which register, so neither does it change
- * a result. A vector may hold elements that nobody asked for, but never bytes outside the source.
- */
+ * once. A vector may hold elements that nobody asked for, but never bytes outside the source.
+ *
+ * With WINDOWS, a schedule asks only for aligned vectors, and sorts out which elements it got.
+ * Otherwise it may ask for any, and the address does not change which element lands in which
+ * register, nor therefore a result. */
 
 #define VECTOR_SIZE (4 * VECTOR_WORDS)
 #define VECTOR_LENGTH (VECTOR_SIZE / ELEMENT_SIZE)
@@ -59,7 +61,11 @@ INLINE vector load_aligned(const __global uchar *at) {
 /* For bytes that nobody reads again. They then leave the caches first, and this kernel's code and
  * scratch stay there. */
 INLINE vector load_once(const __global uchar *at) {
-#if PTX && VECTOR_WORDS == 4 && STREAMS
+#if PTX && VECTOR_WORDS == 2 && STREAMS
+    vector v;
+    __asm__("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(v.word[0]), "=r"(v.word[1]) : "l"(at));
+    return v;
+#elif PTX && VECTOR_WORDS == 4 && STREAMS
     vector v;
     __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
             : "=r"(v.word[0]), "=r"(v.word[1]), "=r"(v.word[2]), "=r"(v.word[3])
@@ -151,6 +157,23 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     }
 }
 
+#elif WINDOWS
+INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
+    const number size = (number)c->geometry->src_size;
+    const number inner_end = size - LESSER(size, VECTOR_SIZE - 1);
+    bool any_at_edge = false;
+    EACH (u, UNROLL) {
+        v[u] = wanted[u] && offset[u] < inner_end ? load_once(c->src + offset[u]) : no_vector();
+        any_at_edge |= wanted[u] && offset[u] >= inner_end;
+    }
+    if (!any_at_edge)
+        return;
+    EACH (u, UNROLL) {
+        if (wanted[u] && offset[u] >= inner_end)
+            v[u] = gather(c, offset[u], ELEMENT_SIZE);
+    }
+}
+
 #else
 /* A vector at an odd address is cut from the two aligned ones round it; the second is a neighbour's
  * first, so it comes from the cache. */
@@ -190,7 +213,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     EACH (u, UNROLL) {
         skew[u] = ((uint)offset[u] + (uint)(size_t)c->src) % VECTOR_SIZE;
         inside[u] = wanted[u] && offset[u] - skew[u] < inner_end;
-        v[u] = inside[u] ? load_aligned(c->src + (offset[u] - skew[u])) : no_vector();
+        v[u] = inside[u] ? load_once(c->src + (offset[u] - skew[u])) : no_vector();
         any_skew |= skew[u];
         any_at_edge |= wanted[u] != inside[u];
     }
@@ -200,7 +223,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     vector high[UNROLL];
     EACH (u, UNROLL) {
         const __global uchar *next = c->src + (offset[u] - skew[u]) + VECTOR_SIZE;
-        high[u] = inside[u] ? load_aligned(next) : no_vector();
+        high[u] = inside[u] ? load_once(next) : no_vector();
     }
     if (any_at_edge) {
         EACH (u, UNROLL) {
@@ -216,27 +239,46 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 #endif
 #endif
 
-INLINE void find_segments(const context *c, int runs, number first, uint pitch, number end,
-                          segment *covered) {
+/* The elements by which a window starts before `offset`. */
+INLINE uint window_lead(const context *c, number offset) {
+    return WINDOWS ? ((uint)offset + (uint)(size_t)c->src) % VECTOR_SIZE / ELEMENT_SIZE : 0;
+}
+
+/* The live elements of a vector are those from `begin` up to `end`; either may lie outside it. */
+typedef struct range {
+    signed_number begin;
+    signed_number end;
+} range;
+
+/* Of a vector that starts at `position` in a stretch of `length` elements. */
+INLINE range overlap(number position, number length) {
+    range live = {-(signed_number)position, (signed_number)(length - position)};
+    return live;
+}
+
+INLINE bool is_in(range live, int i) {
+    if (!WINDOWS)
+        return i < live.end;
+    /* As bits, which are found once for the vector. */
+    const uint begin = (uint)GREATER(live.begin, 0);
+    const uint end = (uint)LESSER(GREATER(live.end, 0), VECTOR_LENGTH);
+    return (~0u << begin & ~(~0u << end)) >> i & 1;
+}
+
+INLINE void find_segments_by(const context *c, int runs, number first, uint pitch, number end,
+                             segment *covered) {
     EACH (u, UNROLL)
         covered[u] = find_segment_by(c, runs, first + u * pitch, first + u * pitch < end);
 }
 
-/* Reads steps first, first + pitch... of the results at `base`, and tells what each covers. A
- * program that can find any run still takes the short way where that does. */
-INLINE void load_steps(const context *c, number base, number first, uint pitch, number end,
-                       segment *covered, vector *v) {
+/* Finds steps first, first + pitch... A program that can find any run still takes the short way
+ * where that does. */
+INLINE void find_segments(const context *c, number first, uint pitch, number end,
+                          segment *covered) {
     if (GENERAL && c->geometry->runs == ONE_RUN)
-        find_segments(c, ONE_RUN, first, pitch, end, covered);
+        find_segments_by(c, ONE_RUN, first, pitch, end, covered);
     else if (GENERAL && c->geometry->runs == GRID_OF_RUNS)
-        find_segments(c, GRID_OF_RUNS, first, pitch, end, covered);
+        find_segments_by(c, GRID_OF_RUNS, first, pitch, end, covered);
     else
-        find_segments(c, RUNS, first, pitch, end, covered);
-    number offset[UNROLL];
-    bool wanted[UNROLL];
-    EACH (u, UNROLL) {
-        offset[u] = base + covered[u].offset;
-        wanted[u] = covered[u].room != 0;
-    }
-    load_vectors(c, offset, wanted, v);
+        find_segments_by(c, RUNS, first, pitch, end, covered);
 }

@@ -1,5 +1,6 @@
 #include "gpu/ocl/build.h"
 
+#include "common/compiler_log.h"
 #include "common/plan.h"
 #include "gpu/ocl/binary_store.h"
 
@@ -39,7 +40,7 @@ void built_kernel_release(built_kernel *built) {
     *built = (built_kernel){0};
 }
 
-static tenred_status report_log(cl_program program, const ocl_device *device) {
+static tenred_status report_log(cl_program program, const ocl_device *device, const char *source) {
     size_t size = 0;
     char *log = NULL;
     if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) ==
@@ -47,8 +48,10 @@ static tenred_status report_log(cl_program program, const ocl_device *device) {
         log = calloc(size + 1, 1);
     if (log)
         clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    set_error("the program does not compile for %s:\n%s", device->info.name,
-              log && *log ? log : "(the driver gave no log)");
+    char mapped[MESSAGE_SIZE];
+    print_compiler_log(&(text){mapped, sizeof mapped, 0},
+                       log && *log ? log : "(the driver gave no log)", source);
+    set_error("the program does not compile for %s:\n%s", device->info.name, mapped);
     free(log);
     return TENRED_BUILD_FAILED;
 }
@@ -70,11 +73,11 @@ static tenred_status read_limits(built_kernel *built, const ocl_device *device) 
     return TENRED_OK;
 }
 
-static tenred_status finish_program(built_kernel *built, const builder *tools) {
+static tenred_status finish_program(built_kernel *built, const builder *tools, const char *source) {
     const ocl_device *device = tools->device;
     cl_int code = clBuildProgram(built->program, 1, &device->id, tools->options, NULL, NULL);
     if (code == CL_BUILD_PROGRAM_FAILURE)
-        return report_log(built->program, device);
+        return report_log(built->program, device, source);
     TRY(driver_status("clBuildProgram", code));
     built->kernel = clCreateKernel(built->program, KERNEL_NAME, &code);
     TRY(driver_status("clCreateKernel", code));
@@ -90,7 +93,7 @@ static bool load(built_kernel *built, const builder *tools, digest key) {
     cl_int code;
     built->program = clCreateProgramWithBinary(tools->context, 1, &tools->device->id, &size,
                                                &binary, NULL, &code);
-    built->was_loaded = code == CL_SUCCESS && finish_program(built, tools) == TENRED_OK;
+    built->was_loaded = code == CL_SUCCESS && finish_program(built, tools, NULL) == TENRED_OK;
     free(entry);
     if (!built->was_loaded)
         built_kernel_release(built);
@@ -101,7 +104,7 @@ static tenred_status compile(built_kernel *built, const builder *tools, const ch
     cl_int code;
     built->program = clCreateProgramWithSource(tools->context, 1, &source, NULL, &code);
     TRY(driver_status("clCreateProgramWithSource", code));
-    return finish_program(built, tools);
+    return finish_program(built, tools, source);
 }
 
 /* A program has a place for a binary for each device of its context. Failure costs a rebuild. */

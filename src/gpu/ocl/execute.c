@@ -63,7 +63,7 @@ static tenred_status set_tensor(cl_kernel kernel, int index, tenred_arg arg, boo
 static tenred_status set_arguments(cl_kernel kernel, const execution *run, const launch *step) {
     const problem *job = run->job;
     TRY_CL(clSetKernelArg, kernel, ARG_GEOMETRY, run->primitive->planned->geometry_size,
-           &run->primitive->planned->geometry);
+           run->primitive->planned->table);
     TRY_CL(clSetKernelArg, kernel, ARG_PHASE, sizeof(phase), &step->phase);
     TRY_CL(clSetKernelArg, kernel, ARG_BINDINGS, bindings_size(job), &run->bound);
     TRY(set_buffer(kernel, ARG_TABLE, run->primitive->table));

@@ -56,11 +56,11 @@ INLINE state OWN(best_by_keys)(const batch *b) {
 
 INLINE rank OWN(top_of)(const batch *b) {
 #if ELEMENT_SIZE == 2
-    if (b->packed) {
+    if (is_packed(b)) {
 #ifdef SMALLEST
-        uint both = PAIR_UP(pair_min, b);
+        uint both = PAIR_UP(pair_min, b->words);
 #else
-        uint both = PAIR_UP(pair_max, b);
+        uint both = PAIR_UP(pair_max, b->words);
 #endif
         return higher(OWN(candidate)(decode_packed(both, 0), 0).top,
                       OWN(candidate)(decode_packed(both, 1), 0).top);

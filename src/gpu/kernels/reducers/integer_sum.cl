@@ -2,8 +2,9 @@
  * args.bits[0], or of ones for the non-zero values of any type. A power that passes 2^64 keeps
  * its low bits and counts as one carry, which serves both wrapping and saturation.
  *
- * With EXACT the result is rounded here, in integers: a mean by its remainder, and a norm's eps as
- * a whole part, args.bits[1], with args.bits[3] halves, and a floor of args.bits[2]. */
+ * Only squares are ROOTED. With EXACT the result is rounded here, in integers: a mean by its
+ * remainder, and a norm's eps as a whole part, args.bits[1], with args.bits[3] halves, and a floor
+ * of args.bits[2]. */
 
 #if SLOT_WORDS == 4
 typedef struct {
@@ -70,8 +71,8 @@ INLINE state lift(value x, long index, scalars args) {
 #endif
 }
 
-#if PTX && ELEMENT_SIZE == 1
-/* Adds the terms of four elements, as their dot product with themselves, their signs or ones. */
+#ifdef HAS_BYTE_DOT
+/* Adds the terms of four elements, as their dot product with themselves, signs or ones. */
 INLINE int OWN(add_bytes)(int total, uint word) {
     uint factors = 0x01010101;
 #if defined(OF_NONZEROS)
@@ -81,12 +82,7 @@ INLINE int OWN(add_bytes)(int total, uint word) {
 #elif defined(OF_MAGNITUDES) && SRC_IS_SIGNED
     factors |= (word >> 7 & factors) * 0xff;
 #endif
-#if SRC_IS_SIGNED
-    __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(word), "r"(factors));
-#else
-    __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(word), "r"(factors));
-#endif
-    return total;
+    return add_byte_dot(total, word, factors);
 }
 #endif
 
@@ -95,10 +91,10 @@ INLINE int OWN(add_bytes)(int total, uint word) {
 /* A batch of small terms fits one word. */
 INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
-#if PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
-    if (b->packed) {
-        EACH (w, 4)
-            part = OWN(add_bytes)(part, plain_bytes(b->words[w]));
+#ifdef HAS_BYTE_DOT
+    if (b->in_words) {
+        EACH (k, BATCH / 4)
+            part = OWN(add_bytes)(part, own_bytes(b, k));
         return s + part;
     }
 #endif
@@ -147,6 +143,9 @@ INLINE void finish(state s, long count, scalars args, result *out) {
     total.wraps = false;
 #elif defined(WITH_EPS)
     total = from_real(at_least(total.rounded + args.at[1], args.at[2]));
+#endif
+#ifdef ROOTED
+    total = from_real(real_sqrt(total.rounded));
 #endif
     *out = total;
 }

@@ -42,8 +42,8 @@ INLINE state fold(state s, const batch *b, scalars args) {
         top = quick_max(x[i], top);
     }
 #if ELEMENT_SIZE == 2 && PTX
-    if (b->packed) {
-        uint both = PAIR_UP(pair_max, b);
+    if (is_packed(b)) {
+        uint both = PAIR_UP(pair_max, b->words);
         top = quick_max((real)decode_packed(both, 0), s.shift);
         top = quick_max((real)decode_packed(both, 1), top);
     }

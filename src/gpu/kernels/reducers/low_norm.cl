@@ -29,13 +29,17 @@ INLINE real OWN(unit_ratio)(real_bits smaller, real_bits larger) {
     return larger - smaller > negligible ? 0 : as_real(as_real_bits((real)1) - (larger - smaller));
 }
 
+INLINE real OWN(inverse_of)(real_bits unit) {
+    return as_real(2 * as_real_bits((real)1) - unit);
+}
+
 /* The same sum in a unit that suits `size` too; `inverse` receives 1 / unit. */
 INLINE state OWN(rescale)(state s, real size, real *inverse, scalars args) {
     const real_bits one = as_real_bits((real)1);
     const real_bits highest = 2 * one - as_real_bits(REAL_MIN);
     real_bits unit = as_real_bits(quick_max(size, s.unit)) & EXPONENT_MASK;
     unit = LESSER(unit, highest);
-    *inverse = as_real(2 * one - unit);
+    *inverse = OWN(inverse_of)(unit);
     s.powers *= OWN(power)(OWN(unit_ratio)(as_real_bits(s.unit), unit), args);
     s.unit = as_real(unit);
     return s;
@@ -67,7 +71,12 @@ INLINE state fold(state s, const batch *b, scalars args) {
         x[i] = b->live[i] ? (real)b->x[i] : 0;
         size = quick_max(real_abs(x[i]), size);
     }
-    s = OWN(rescale)(s, size, &inverse, args);
+#if !ON_CPU && defined(OF_POWERS)
+    /* The unit seldom changes, and its power costs as much as an element's. */
+    inverse = OWN(inverse_of)(as_real_bits(s.unit));
+    if (size >= 2 * s.unit)
+#endif
+        s = OWN(rescale)(s, size, &inverse, args);
     EACH (i, BATCH)
         part += OWN(power)(x[i] * inverse, args);
     s.powers += part;

@@ -1,6 +1,6 @@
-/* The variance or, with ROOTED, its root. States merge by Chan's
- * rule. A state's mean is one of its elements, the pivot, plus an offset: differences from the
- * pivot are exact, or nearly, however far from zero the data lies. */
+/* The variance or, with ROOTED, its root. States merge by Chan's rule. A state's mean is one of its
+ * elements, the pivot, plus an offset: differences from the pivot are exact, or nearly, however far
+ * from zero the data lies. */
 
 typedef struct __attribute__((packed, aligned(4))) {
     value pivot;
@@ -69,10 +69,8 @@ INLINE state fold(state s, const batch *b, scalars args) {
     return OWN(merge)(s, count, mean, squares);
 }
 
-/* The correction comes as a whole part, args.bits[1], and the rest, so nothing cancels. */
 INLINE void finish(state s, long count, scalars args, result *out) {
-    real freedom = (real)(count - (long)args.bits[1]) - args.at[0];
-    real variance = freedom > 0 && count > 0 ? careful_divide(s.squares, freedom) : NAN;
+    real variance = variance_from(s.squares, count, args);
 #ifdef ROOTED
     variance = real_sqrt(variance);
 #endif

@@ -69,7 +69,7 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
             b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
         }
         b.evenly_spaced = RUNS == ONE_RUN || SHORT_ROWS;
-        b.packed = false;
+        b.in_words = false;
         put(row, i, fold_states(ONE_STEP ? no_elements() : get(row, i), &b, &c->args));
     }
 }

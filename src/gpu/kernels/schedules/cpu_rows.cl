@@ -14,7 +14,7 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
             b.index[u] = covered.index + (number)place * (number)c->geometry->index_stride;
         }
         b.evenly_spaced = true;
-        b.packed = false;
+        b.in_words = false;
         put(lanes, i, fold_states(afresh ? no_elements() : get(lanes, i), &b, &c->args));
     }
 }

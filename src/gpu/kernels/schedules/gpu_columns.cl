@@ -1,62 +1,135 @@
-/* Columns: the fastest block is kept. Lanes lie across it, with a state for each element of their
- * vector, and the rest of the group goes down the steps. A batch is one column of UNROLL steps.
+/* Columns: lanes lie across the fastest kept block, with a state for each element of their vector,
+ * and the rest of the group goes down the steps, or on to further lines of results. A batch is one
+ * column of UNROLL steps. The copies of a result meet on the board.
  *
- * With PACKED, inner is narrow and a step is several whole rows, which makes its vectors aligned.
- * Each register still stays on one column; the copies of a column meet on the board. */
+ * PACKED: a step is several places of the run, one after the other in memory, which makes it whole
+ * vectors. ROWS_INSIDE: each result has a short row of neighbouring columns.
+ *
+ * With WINDOWS, all the steps of a lane are equally far from alignment, so its registers still stay
+ * on their columns. A packed window that starts early holds the end of the step before. */
 
-INLINE void fold_columns(const context *c, states *s, const vector *v, const segment *covered,
-                         const uint *copy, bool whole) {
-    EACH (column, VECTOR_LENGTH) {
+/* A lane's part of the tile. */
+typedef struct share {
+    uint lane;   /* down the steps */
+    uint first;  /* the result in the tile at which its line starts */
+    uint span;   /* the line's elements at one place of the run */
+    int left;    /* where in a step its vector starts */
+    number base; /* of that vector, from the step's offset */
+    bool active;
+} share;
+
+/* What an element of a step belongs to. */
+typedef struct column {
+    int place; /* in the run, from the step's start */
+    uint result;
+    uint in_row;
+    bool exists;
+} column;
+
+INLINE uint row_length(const context *c) {
+    return ROWS_INSIDE ? (uint)c->geometry->row_length.value : 1;
+}
+
+INLINE share find_share(const context *c, const tile *t) {
+    const phase *p = c->phase;
+    const uint results = (uint)LESSER((number)t->count, (number)c->geometry->inner.value);
+    const uint team = divide(lane_number(), p->across);
+    const uint line = divide(team, p->lanes);
+    share own;
+    own.lane = team - line * (uint)p->lanes.value;
+    own.first = line * results;
+    own.span = results * row_length(c);
+    own.left = (lane_number() - team * (uint)p->across.value) / TEAM * TEAM * VECTOR_LENGTH;
+    own.base = walk_to(c, c->geometry->result_offset, t->first + own.first);
+    own.left -= window_lead(c, own.base + find_segment(c, t->first_step + own.lane, true).offset);
+    own.base += (number)own.left * element_stride(c);
+    own.active = own.first < t->count && own.left < (int)(own.span * step_length(c));
+    return own;
+}
+
+INLINE column find_column(const context *c, const share *own, int i) {
+    const uint step_size = own->span * step_length(c);
+    const bool wraps = PACKED && WINDOWS && own->left + i < 0;
+    const uint element = own->left + place_in_team(i) + (wraps ? step_size : 0);
+    const uint row = ROWS_INSIDE ? divide(element, c->geometry->row_length) : element;
+    const uint place = PACKED ? divide(row, c->geometry->inner) : 0;
+    column found = {place - (wraps ? step_length(c) : 0),
+                    own->first + row - place * (uint)c->geometry->inner.value,
+                    element - row * row_length(c), element < step_size};
+    return found;
+}
+
+/* For packed steps; no others can end within a vector. */
+INLINE range find_live(const context *c, const share *own, segment covered) {
+    if (!WINDOWS)
+        return overlap(0, covered.room * own->span - (number)own->left);
+    range live = overlap(covered.start * own->span + (number)own->left,
+                         (number)c->geometry->run_length * own->span);
+    live.end = covered.room ? live.end : 0;
+    return live;
+}
+
+INLINE void fold_columns(const context *c, const share *own, states *s, const vector *v,
+                         const segment *covered, const range *live, bool whole) {
+    EACH (i, VECTOR_LENGTH) {
+        const column at = find_column(c, own, i);
+        const number index = (number)at.place * (number)c->geometry->index_stride +
+                             at.in_row * (number)c->geometry->row_index_stride;
         batch b;
         EACH (u, BATCH) {
-            b.x[u] = element_of(v[u], column);
-            b.index[u] = covered[u].index + copy[column] * (number)c->geometry->index_stride;
-            b.live[u] = whole || copy[column] < covered[u].room;
+            b.x[u] = element_of(v[u], i);
+            b.index[u] = covered[u].index + index;
+            b.live[u] = whole || (PACKED ? is_in(live[u], i) : covered[u].room != 0);
+            b.words[u] = v[u].word[i / PER_WORD];
         }
         b.evenly_spaced = RUNS == ONE_RUN;
-        b.packed = false;
-        s[column] = fold_states(s[column], &b, &c->args);
+        b.in_words = whole && BATCH % 4 == 0;
+        b.place = i % PER_WORD;
+        s[i] = fold_states(s[i], &b, &c->args);
     }
 }
 
-INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
-    const geometry *g = c->geometry;
-    const uint lanes = c->phase->lanes;
-    const uint copies = step_length(c);
-    const uint width = t->count * copies;
-    const uint lane = divide(lane_number(), c->phase->across);
-    const uint left =
-        (lane_number() - lane * (uint)c->phase->across.value) / TEAM * TEAM * VECTOR_LENGTH;
-    const number base = walk_to(c, g->result_offset, t->first) + left * element_stride(c);
-    const bool active = lane < lanes && left < width;
-
-    states s[VECTOR_LENGTH];
-    uint copy[VECTOR_LENGTH];
-    EACH (column, VECTOR_LENGTH) {
-        s[column] = no_elements();
-        copy[column] = PACKED ? divide(left + place_in_team(column), g->inner) : 0;
+INLINE void fold_steps(const context *c, const share *own, states *s, const segment *covered) {
+    number offset[UNROLL];
+    range live[UNROLL];
+    bool wanted[UNROLL], whole = true, any = false;
+    EACH (u, UNROLL) {
+        offset[u] = own->base + covered[u].offset;
+        live[u] = find_live(c, own, covered[u]);
+        wanted[u] = covered[u].room != 0;
+        whole &= PACKED && WINDOWS ? live[u].begin <= 0 && live[u].end >= VECTOR_LENGTH
+                                   : covered[u].room == step_length(c);
+        any |= wanted[u];
     }
+    vector v[UNROLL];
+    load_vectors(c, offset, wanted, v);
+    if (whole)
+        fold_columns(c, own, s, v, covered, live, true);
+    else if (any)
+        fold_columns(c, own, s, v, covered, live, false);
+}
+
+INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
+    const uint lanes = (uint)c->phase->lanes.value;
+    fetch_operands(c, t);
+    const share own = find_share(c, t);
+    states s[VECTOR_LENGTH];
+    EACH (i, VECTOR_LENGTH)
+        s[i] = no_elements();
 
 #pragma nounroll
     for (number n = t->first_step; n < t->end_step; n += UNROLL * lanes) {
         segment covered[UNROLL];
-        vector v[UNROLL];
-        load_steps(c, base, n + lane, lanes, active ? t->end_step : 0, covered, v);
-        bool whole = true, any = false;
-        EACH (u, UNROLL) {
-            whole &= covered[u].room == copies;
-            any |= covered[u].room != 0;
-        }
-        if (whole)
-            fold_columns(c, s, v, covered, copy, true);
-        else if (any)
-            fold_columns(c, s, v, covered, copy, false);
+        find_segments(c, n + own.lane, lanes, own.active ? t->end_step : 0, covered);
+        fold_steps(c, &own, s, covered);
     }
 
-    EACH (column, VECTOR_LENGTH) {
-        uint place = left + place_in_team(column);
-        if (active && place < width)
-            put(board, lane * width + place, s[column]);
+    EACH (i, VECTOR_LENGTH) {
+        const column at = find_column(c, &own, i);
+        const uint place = at.place + (at.place < 0 ? step_length(c) : 0);
+        const uint copy = (own.lane * step_length(c) + place) * row_length(c) + at.in_row;
+        if (own.active && at.exists)
+            put(board, copy * t->count + at.result, s[i]);
     }
-    deliver_board(c, *t, board, lanes * copies);
+    deliver_board(c, *t, board, lanes * step_length(c) * row_length(c));
 }

@@ -2,40 +2,70 @@
  * take its vectors in turn. A vector is a batch. With IN_SUB_GROUP, shuffles reach all of a
  * result's lanes, so the board is not needed. */
 
-INLINE states fold_vector(const context *c, states s, vector v, segment covered, bool whole) {
+INLINE states fold_vector(const context *c, states s, vector v, number index, range live,
+                          bool whole) {
     batch b;
     EACH (i, BATCH) {
         b.x[i] = element_of(v, i);
-        b.index[i] = covered.index + place_in_team(i) * (number)c->geometry->index_stride;
-        b.live[i] = whole || place_in_team(i) < covered.room;
+        b.index[i] = index + place_in_team(i) * (number)c->geometry->index_stride;
+        b.live[i] = whole || is_in(live, place_in_team(i));
     }
     b.evenly_spaced = !BLOCK_READS;
-    b.packed = whole;
+    b.in_words = whole;
+    b.place = EVERY_PLACE;
     EACH (w, VECTOR_WORDS)
         b.words[w] = v.word[w];
     return fold_states(s, &b, &c->args);
 }
 
+INLINE states fold_steps(const context *c, const tile *t, states s, number base,
+                         const segment *covered, bool is_first_turn) {
+    const number length = (number)c->geometry->run_length;
+    number offset[UNROLL], index[UNROLL], position[UNROLL];
+    bool wanted[UNROLL];
+    EACH (u, UNROLL) {
+        const uint lead = window_lead(c, base + (RUNS == ONE_RUN ? 0 : covered[u].offset));
+        offset[u] = base + covered[u].offset - lead * ELEMENT_SIZE;
+        index[u] = covered[u].index - lead * (number)c->geometry->index_stride;
+        position[u] = covered[u].start - lead;
+        wanted[u] = covered[u].room != 0;
+    }
+    vector v[UNROLL];
+    load_vectors(c, offset, wanted, v);
+#if !defined(EARLY) && !defined(NO_FETCH)
+    if (is_first_turn) /* while the loads are on their way */
+        fetch_operands(c, t);
+#endif
+    EACH (u, UNROLL) {
+        /* A run that is read in windows is longer than a vector. */
+        const bool whole = WINDOWS ? wanted[u] && position[u] <= length - VECTOR_LENGTH
+                                   : covered[u].room == TEAM * VECTOR_LENGTH;
+        const range live = WINDOWS ? overlap(position[u], length) : overlap(0, covered[u].room);
+        if (whole)
+            s = fold_vector(c, s, v[u], index[u], live, true);
+        else if ((RAGGED || WINDOWS) && wanted[u] && live.end > 0)
+            s = fold_vector(c, s, v[u], index[u], live, false);
+    }
+    return s;
+}
+
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
-    const uint lanes = c->phase->lanes;
+    const uint lanes = (uint)c->phase->lanes.value;
     const uint teams = lanes / TEAM;
     const uint row = lane_number() >> (31 - clz(lanes));
     const uint lane = lane_number() & (lanes - 1);
     const number base = walk_to(c, c->geometry->result_offset, t->first + row);
     const number end = row < t->count ? t->end_step : 0;
 
+#ifdef EARLY
+    fetch_operands(c, t);
+#endif
     states s = no_elements();
 #pragma nounroll
     for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
         segment covered[UNROLL];
-        vector v[UNROLL];
-        load_steps(c, base, n + lane / TEAM, teams, end, covered, v);
-        EACH (u, UNROLL) {
-            if (covered[u].room == TEAM * VECTOR_LENGTH)
-                s = fold_vector(c, s, v[u], covered[u], true);
-            else if (RAGGED && covered[u].room)
-                s = fold_vector(c, s, v[u], covered[u], false);
-        }
+        find_segments(c, n + lane / TEAM, teams, end, covered);
+        s = fold_steps(c, t, s, base, covered, n == t->first_step);
     }
 
     const uint neighbours = LESSER(lanes, SHUFFLE_WIDTH);

@@ -76,7 +76,7 @@ INLINE states fold_staged(const context *c, states s, const __local element *ele
         b.index[i] = index + i * gap * (number)layout->along.index_stride;
     }
     b.evenly_spaced = true;
-    b.packed = false;
+    b.in_words = false;
     return fold_states(s, &b, &c->args);
 }
 
@@ -102,7 +102,7 @@ INLINE states fold_step(const context *c, const __local element *elements, segme
     /* A batch takes every n-th element, so that lanes which share a result read neighbours. */
     const uint gap = (uint)layout->batches_along.value;
 #pragma nounroll
-    for (uint n = lane; n < gap * breadth; n += c->phase->lanes) {
+    for (uint n = lane; n < gap * breadth; n += (uint)c->phase->lanes.value) {
         uint beside = divide(n, layout->batches_along);
         uint along = n - beside * gap;
         if (along + (BATCH - 1) * gap < length)
@@ -122,6 +122,7 @@ INLINE uint place_of(const context *c, uint column) {
 }
 
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
+    fetch_operands(c, t);
     const number base = walk_to(c, c->geometry->result_offset, t->first);
 #if ONE_STEP
     const segment covered = find_segment(c, 0, true);
@@ -138,7 +139,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
 #else
     const uint lane = divide(lane_number(), c->phase->across);
     const uint column = lane_number() - lane * (uint)c->phase->across.value;
-    const bool active = lane < c->phase->lanes && column < t->count;
+    const bool active = lane < (uint)c->phase->lanes.value && column < t->count;
     const uint place = place_of(c, column);
     states s = no_elements();
 #pragma nounroll
@@ -151,6 +152,6 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     }
     if (active)
         put(board, lane * t->count + column, s);
-    deliver_board(c, *t, board, c->phase->lanes);
+    deliver_board(c, *t, board, (uint)c->phase->lanes.value);
 #endif
 }

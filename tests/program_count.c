@@ -1,0 +1,65 @@
+/* How many programs 10,000 shapes of one algorithm and type need, on each kind of device. */
+#include "common/defines.h"
+#include "common/digest.h"
+#include "support/matrix.h"
+
+#include <string.h>
+
+#define SHAPES 10000
+#define MAX_PROGRAMS 200
+
+typedef struct programs {
+    digest keys[MAX_PROGRAMS];
+    int count;
+} programs;
+
+static void add_program(programs *known, const problem *job, const device_caps *device,
+                        const variant *kind) {
+    char defines[4096];
+    text out = {defines, sizeof defines, 0};
+    text_append(&out, schedule_name(kind->schedule));
+    print_defines(&out, job, device, kind);
+    digest key = {0};
+    digest_add_string(&key, defines);
+    for (int i = 0; i < known->count; i++) {
+        if (memcmp(&known->keys[i], &key, sizeof key) == 0)
+            return;
+    }
+    assert_true(known->count < MAX_PROGRAMS);
+    known->keys[known->count++] = key;
+}
+
+static void count_programs(tenred_profile kind, tenred_type type, int size_bits) {
+    const device_caps device = typical_device(kind);
+    programs known = {0};
+    uint64_t seed = 1;
+    for (int i = 0; i < SHAPES; i++) {
+        tenred_reduction_desc desc = random_sum(&seed, size_bits);
+        desc.src.type = type;
+        problem job;
+        plan planned;
+        assert_ok(problem_init(&job, &desc, &device));
+        assert_ok(plan_init(&planned, &job, &device, false));
+        for (int k = 0; k < planned.info.launch_count; k++)
+            add_program(&known, &job, &device, &planned.launches[k].variant);
+        plan_release(&planned);
+        problem_release(&job);
+    }
+    print_message("%s, %s, up to 2^%d elements: %d programs\n", tenred_profile_name(kind),
+                  tenred_type_get_info(type)->name, size_bits, known.count);
+}
+
+static void many_shapes_need_few_programs(void **state) {
+    (void)state;
+    for (tenred_profile kind = TENRED_PROFILE_CPU; tenred_profile_name(kind); kind++) {
+        for (int size_bits = 18; size_bits <= 26; size_bits += 8) {
+            count_programs(kind, TENRED_F32, size_bits);
+            count_programs(kind, TENRED_F16, size_bits);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(many_shapes_need_few_programs)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
