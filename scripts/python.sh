@@ -22,5 +22,5 @@ need_wheel() {
 # system's, which NumPy would load first.
 pytest_on_intel() (
     use_intel_cpu
-    LD_PRELOAD=$conda_prefix/lib/libstdc++.so.6 "$venv/bin/pytest" --quiet "$@"
+    LD_PRELOAD=$conda_prefix/lib/libstdc++.so.6 "$venv/bin/pytest" --quiet --numprocesses="$jobs" "$@"
 )

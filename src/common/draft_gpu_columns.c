@@ -66,28 +66,39 @@ static int64_t shape_packed(draft *d) {
     return 4 * whole_lines * d->across <= v->group_size ? whole_lines : 1;
 }
 
-/* Returns the same, or 0 if a group is too small for one result. */
-static int64_t shape_wide(draft *d) {
-    variant *v = &d->variant;
-    const int64_t length = vector_length(d, v);
-    const int64_t steps = lesser(step_count(d), d->max_fold);
+/* The lanes down a wide tile, before windows have their say. */
+static int64_t wide_lanes(const draft *d) {
+    const variant *v = &d->variant;
     /* A tile that is not aligned shares a sector at each end, so it should be wider. */
-    const int64_t burst_size = d->tune->burst_size * (vectors_are_aligned(d) ? 1 : 2);
+    const int64_t burst_size = (int64_t)d->tune->burst_size << !vectors_are_aligned(d);
     const int64_t burst = clamp(burst_size / (INT64_C(4) * v->vector_words), 1, v->group_size);
-
     int64_t lanes = clamp(wanted_lanes(d), 1, v->group_size / burst);
+
     /* One wave of wider tiles is faster than a full one and a part. */
-    const int64_t tiles =
-        d->results / d->inner * divide_up(line_span(d), v->group_size / lanes * length);
+    const int64_t tile_span = v->group_size / lanes * vector_length(d, v);
+    const int64_t tiles = d->results / d->inner * divide_up(line_span(d), tile_span);
     if (lanes > 1 && tiles > wanted_groups(d) && tiles < wanted_groups(d) * 7 / 4)
         lanes /= 2;
+
+    /* Where splitting a long chain would take too much scratch, more lanes share it. */
+    const int64_t steps = lesser(step_count(d), d->max_fold);
     while (lanes < v->group_size && steps > lanes * v->unroll * GPU_CHAIN &&
            !outweighs_state(d, lanes * v->unroll * GPU_CHAIN * row_length(d)))
         lanes *= 2;
-    v->block_reads = block_reads_fit(d, v->group_size / lanes);
+    return lanes;
+}
+
+/* Returns the number of which the lanes down must be a multiple, or 0 if a group is too small for
+ * one result. */
+static int64_t shape_wide(draft *d) {
+    variant *v = &d->variant;
+    const int64_t length = vector_length(d, v);
+    int64_t most = v->group_size / wide_lanes(d);
+    v->block_reads = block_reads_fit(d, most);
     const int64_t period = vectors_are_aligned(d) ? 0 : window_period(d);
-    const int64_t most = v->group_size / greater(lanes, period);
     v->windows = period && most >= LANES_PER_LINE;
+    if (v->windows)
+        most = lesser(most, v->group_size / period);
 
     /* A window may start up to a vector before its tile. */
     const int64_t spare = v->windows ? length - 1 : 0;
