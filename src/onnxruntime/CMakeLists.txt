@@ -18,10 +18,12 @@ if(api_version LESS 24)
   return()
 endif()
 
-add_library(tenred_onnxruntime MODULE claim.c factory.c kernel.c operators.c ort.c provider.c)
+add_library(tenred_onnxruntime MODULE claim.c factory.c fork.c kernel.c operators.c ort.c provider.c)
 target_include_directories(tenred_onnxruntime SYSTEM PRIVATE "${TENRED_ONNXRUNTIME_INCLUDE_DIR}")
 set_target_properties(tenred_onnxruntime PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 tenred_link_privately(tenred_onnxruntime)
+# The driver stays loaded after the plugin is unregistered, so the record of who opened it must too.
+target_link_options(tenred_onnxruntime PRIVATE $<$<PLATFORM_ID:Linux,Android>:LINKER:-z,nodelete>)
 if(TENRED_INSTALL)
   install(TARGETS tenred_onnxruntime DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endif()

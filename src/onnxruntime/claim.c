@@ -74,6 +74,14 @@ static bool only_runs_here(const candidate *c) {
            c->type == TENRED_U32 || c->type == TENRED_U64;
 }
 
+/* Where an integer result or a sum on its way overflows, ONNX Runtime wraps or saturates, by
+ * version. Only an operator that picks an element is sure to agree with it. */
+static bool may_overflow(const candidate *c) {
+    bool picks =
+        c->op->family == FAMILY_ARG || c->op->alg == TENRED_MIN || c->op->alg == TENRED_MAX;
+    return !picks && !tenred_type_get_info(c->type)->is_float;
+}
+
 static bool feeds(const OrtNode *node, const char *name) {
     const OrtValueInfo *output;
     const OrtNode *consumers[MAX_CONSUMERS];
@@ -156,6 +164,8 @@ static const char *objection(const provider *p, const candidate *c) {
         return NULL;
     if (c->least_bytes < LEAST_BYTES)
         return "its input is not known to be large";
+    if (may_overflow(c))
+        return "its integers may overflow, and then differ from ONNX Runtime's";
     if (may_be_fused(c))
         return "it may belong to a fusion";
     if (!is_slow_there(c))

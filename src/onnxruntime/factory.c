@@ -77,12 +77,6 @@ static OrtEpFactory the_factory = {
     .IsStreamAware = is_stream_aware,
 };
 
-#ifdef _WIN32
-#define EXPORTED __declspec(dllexport)
-#else
-#define EXPORTED __attribute__((visibility("default")))
-#endif
-
 EXPORTED OrtStatus *CreateEpFactories(const char *name, const OrtApiBase *base,
                                       const OrtLogger *logger, OrtEpFactory **factories,
                                       size_t capacity, size_t *count);

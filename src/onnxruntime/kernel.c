@@ -1,5 +1,6 @@
 #include "kernel.h"
 
+#include "fork.h"
 #include "operators.h"
 #include "provider.h"
 
@@ -59,7 +60,7 @@ static OrtStatus *describe(const kernel *k, const tensor *src, unsigned reduced,
                            tenred_reduction_desc *desc) {
     static const tenred_post_op logarithm = {.kind = TENRED_POST_LOG};
     bool is_integer = !tenred_type_get_info(src->type)->is_float;
-    /* ONNX Runtime's integers wrap and truncate, and an f32 root may fall short of an integer. */
+    /* Integer results are truncated, and an f32 root may fall short of an integer. */
     bool needs_f64 =
         is_integer && tenred_engine_get_device(k->owner->engine)->has_f64 &&
         (k->op->takes_log || k->op->alg == TENRED_L2 || k->op->alg == TENRED_LOGSUMEXP);
@@ -112,6 +113,8 @@ static OrtStatus *run(const provider *owner, const tenred_reduction_desc *desc, 
 
 static OrtStatus *ORT_API_CALL compute(OrtKernelImpl *base, OrtKernelContext *context) {
     const kernel *k = (const kernel *)base;
+    if (!tenred_onnxruntime_own_the_driver())
+        return fail(ORT_FAIL, FORKED_MESSAGE "; create the session again in this process");
     tensor src;
     TRY(read_source(context, &src));
     if (src.rank > TENRED_MAX_DIMS)

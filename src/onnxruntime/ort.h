@@ -21,6 +21,12 @@ extern const OrtEpApi *ort_ep;
             return failure_;                                                                       \
     } while (0)
 
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#else
+#define EXPORTED __attribute__((visibility("default")))
+#endif
+
 #ifdef __GNUC__
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #else

@@ -1,6 +1,7 @@
 #include "provider.h"
 
 #include "claim.h"
+#include "fork.h"
 #include "kernel.h"
 
 #include <stdlib.h>
@@ -60,22 +61,26 @@ static tenred_status open_device(provider *p) {
 
 /* The library would pick a GPU behind a bus, for which no node is worth claiming. */
 static void prefer_shared_memory(tenred_engine_params *params) {
-    enum {
-        MAX_DEVICES = 32
-    };
-    tenred_device_info devices[MAX_DEVICES];
-    int count;
-    if (tenred_list_devices(devices, MAX_DEVICES, &count) != TENRED_OK)
+    int capacity, count;
+    if (tenred_list_devices(NULL, 0, &capacity) != TENRED_OK || capacity == 0)
         return;
-    for (int i = 0; i < count && i < MAX_DEVICES && params->kind != TENRED_DEVICE_GPU; i++) {
+    tenred_device_info *devices = calloc((size_t)capacity, sizeof *devices);
+    if (!devices || tenred_list_devices(devices, capacity, &count) != TENRED_OK)
+        count = 0;
+    for (int i = 0; i < count && i < capacity && params->kind != TENRED_DEVICE_GPU; i++) {
         if (devices[i].shares_host_memory && devices[i].kind != params->kind) {
             params->kind = devices[i].kind;
             params->index = devices[i].index;
         }
     }
+    free(devices);
 }
 
 const tenred_device_info *provider_device(provider *p) {
+    if (!p->has_tried_device && !tenred_onnxruntime_own_the_driver()) {
+        p->has_tried_device = true;
+        say(p->logger, ORT_LOGGING_LEVEL_WARNING, "claims no node: " FORKED_MESSAGE);
+    }
     if (!p->has_tried_device) {
         if (!p->claims_all)
             prefer_shared_memory(&p->params);
@@ -85,10 +90,10 @@ const tenred_device_info *provider_device(provider *p) {
     return p->stream ? tenred_engine_get_device(p->engine) : NULL;
 }
 
-/* A device that the user named must exist, unless the machine has none at all. */
+/* A device that the user named must exist, unless this process can use none at all. */
 static OrtStatus *open_named_device(provider *p) {
     int count = 0;
-    if (p->params.kind == TENRED_DEVICE_DEFAULT)
+    if (p->params.kind == TENRED_DEVICE_DEFAULT || !tenred_onnxruntime_own_the_driver())
         return NULL;
     TRY(status_of(tenred_list_devices(NULL, 0, &count)));
     return count > 0 ? status_of(open_device(p)) : NULL;
@@ -135,8 +140,11 @@ OrtStatus *provider_create(OrtEp **out, const OrtSessionOptions *options, const 
 
 void provider_destroy(OrtEp *base) {
     provider *p = (provider *)base;
-    tenred_stream_destroy(p->stream);
-    tenred_engine_destroy(p->engine);
+    /* In a forked child, even releasing the parent's objects may hang. */
+    if (p->engine && tenred_onnxruntime_own_the_driver()) {
+        tenred_stream_destroy(p->stream);
+        tenred_engine_destroy(p->engine);
+    }
     if (p->registry)
         ort_ep->ReleaseKernelRegistry(p->registry);
     if (p->options)

@@ -56,7 +56,6 @@ def test_further_types(dtype):
 @pytest.mark.parametrize(
     ("op", "dtype", "values", "expected"),
     [
-        ("ReduceSum", "i4", [2**31 - 1, 1, 0], -(2**31)),
         ("ReduceSum", "i8", [2**53, 1, 0], 2**53 + 1),
         ("ReduceMean", "i4", [-3, -3, -2], -2),
         ("ReduceL2", "i4", [3 * 40_000_001, 4 * 40_000_001, 0], 5 * 40_000_001),
@@ -119,7 +118,9 @@ def test_concurrent_runs():
 def claimed_by_default(model, x):
     """Also checks that the results are those of ONNX Runtime alone."""
     session, alone = open_session(model), onnxruntime.InferenceSession(model.SerializeToString())
-    assert_allclose(session.run(None, {"x": x})[0], alone.run(None, {"x": x})[0], 1e-3, 1e-3)
+    got, expected = session.run(None, {"x": x})[0], alone.run(None, {"x": x})[0]
+    tolerance = 1e-3 if got.dtype.kind == "f" else 0
+    assert_allclose(got, expected, tolerance, tolerance, strict=True)
     return nodes_run(session)
 
 
@@ -154,6 +155,19 @@ def test_claims_what_is_known_to_be_large(declared, shape, claimed):
 def test_claims_where_onnx_runtime_is_slow(op, dtype, shape, axes, claimed, opset):
     model = single_node(op, dtype, shape, axes, opset)
     assert claimed_by_default(model, normal(*shape).astype(dtype))[0] == [op] * claimed
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+@pytest.mark.parametrize("op", [*EXPECTED, "ArgMax"])
+def test_integers_that_overflow_keep_their_results(op, dtype):
+    x = np.full(LARGE, np.iinfo(dtype).max // 2 + 2, dtype)
+    model = single_node(op, dtype, LARGE, None if op == "ArgMax" else [0])
+    picks = op in ("ReduceMin", "ReduceMax", "ArgMax")
+    assert claimed_by_default(model, x)[0] == [op] * picks
+
+
+def test_integers_wrap_where_all_is_claimed():
+    assert run("ReduceSum", np.array([2**31 - 1, 1, 0], "i4")) == -(2**31)
 
 
 def test_claims_what_only_it_can_run():
@@ -194,6 +208,37 @@ def test_a_run_of_halves_is_not_split():
 
 
 @pytest.mark.parametrize(
+    ("source", "op", "decision"),
+    [
+        ("x", "GlobalLpPool", "claims GlobalLpPool 'last'"),
+        ("h", "GlobalLpPool", "leaves GlobalLpPool 'last': it may belong to a fusion"),
+        ("h", "ReduceL2", "leaves ReduceL2 'last': ONNX Runtime's own kernel may be as fast"),
+    ],
+)
+def test_a_pool_after_another_node_is_left_for_its_fusion(source, op, decision, capfd):
+    """By the log, since the rule on speed leaves such a pool too."""
+    nodes = [helper.make_node("Neg", ["x"], ["h"])] * (source == "h")
+    nodes.append(helper.make_node(op, [source], ["y"], "last"))
+    open_session(make_model(nodes, "f4", (1, 512, 64, 64)), log_level=1)
+    assert decision in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("before", "claimed"),
+    [
+        (helper.make_node("Cast", ["x"], ["h"], to=TensorProto.FLOAT), True),
+        (helper.make_node("DequantizeLinear", ["x", "scale"], ["h"]), False),
+    ],
+    ids=["Cast", "DequantizeLinear"],
+)
+def test_a_quantised_run_is_not_split(before, claimed):
+    x = normal(*LARGE).astype("i1")
+    nodes = [before, helper.make_node("ReduceMax", ["h"], ["y"], axes=[0])]
+    model = make_model(nodes, "i1", LARGE, opset=13, scale=np.float32(0.5))
+    assert claimed_by_default(model, x)[0] == ["ReduceMax"] * claimed
+
+
+@pytest.mark.parametrize(
     ("choices", "message"),
     [
         ({"claim": "some"}, "claim is 'some'"),
@@ -212,19 +257,31 @@ def test_a_named_device():
     assert session.run(None, {"x": np.ones(3, "i4")})[0] == 3
 
 
-def run_sum_in_a_new_process(choices, **environment):
-    code = f"""
-from plugin import *
-session = open_session(single_node("ReduceSum", "i4", [3]), claim="all", **{choices})
-print(session.run(None, {{"x": np.ones(3, "i4")}})[0], nodes_run(session))
-"""
+def run_in_a_new_process(code, **environment):
     return subprocess.run(
-        [sys.executable, "-c", code],
+        [sys.executable, "-c", f"from plugin import *\n{code}"],
         cwd=Path(__file__).parent,
         env=os.environ | environment,
         capture_output=True,
         text=True,
     )
+
+
+def run_sum_in_a_new_process(choices, **environment):
+    code = f"""
+session = open_session(single_node("ReduceSum", "i4", [3]), claim="all", **{choices})
+print(session.run(None, {{"x": np.ones(3, "i4")}})[0], nodes_run(session))
+"""
+    return run_in_a_new_process(code, **environment)
+
+
+def preloading(source, folder):
+    """The environment in which the functions of `source` take the place of OpenCL's."""
+    library = folder / "preloaded.so"
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-o", library, "-"], input=source, text=True, check=True
+    )
+    return {"LD_PRELOAD": f"{library} {os.getenv('LD_PRELOAD', '')}"}
 
 
 @pytest.mark.parametrize("choices", [{}, {"device": "gpu"}])
@@ -234,12 +291,95 @@ def test_models_run_without_a_device(choices, tmp_path):
 
 
 def test_a_failure_of_opencl_becomes_a_status(tmp_path):
-    library = tmp_path / "failing.so"
     source = "int clEnqueueNDRangeKernel(void) { return -5; /* CL_OUT_OF_RESOURCES */ }"
-    subprocess.run(
-        ["cc", "-shared", "-fPIC", "-xc", "-o", library, "-"], input=source, text=True, check=True
-    )
-    done = run_sum_in_a_new_process({}, LD_PRELOAD=f"{library} {os.getenv('LD_PRELOAD', '')}")
+    done = run_sum_in_a_new_process({}, **preloading(source, tmp_path))
     assert done.returncode == 1
     assert "tenred: " in done.stderr
     assert "clEnqueueNDRangeKernel" in done.stderr
+
+
+BEHIND_A_BUS = """
+#include <CL/cl.h>
+#include <dlfcn.h>
+cl_int clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t size, void *to, size_t *full) {
+    __typeof__(clGetDeviceInfo) *real = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), __func__);
+    cl_int code = real(id, what, size, to, full);
+    if (what == CL_DEVICE_HOST_UNIFIED_MEMORY)
+        *(cl_bool *)to = CL_FALSE;
+    return code;
+}
+"""
+
+
+def test_no_input_crosses_a_bus_by_default(tmp_path):
+    code = f"""
+for claim in "auto", "all":
+    session = open_session(single_node("ReduceMax", "f4", {LARGE}, [0]), claim=claim)
+    print(session.run(None, {{"x": np.ones({LARGE}, "f4")}})[0], nodes_run(session)[0])
+"""
+    done = run_in_a_new_process(code, **preloading(BEHIND_A_BUS, tmp_path))
+    assert done.stdout == "[[1. 1. 1.]] []\n[[1. 1. 1.]] ['ReduceMax']\n", done.stderr
+
+
+FORKING = f"""
+import os, signal, pytest
+x = np.ones({LARGE}, "f4")
+
+def new_session(**choices):
+    return open_session(single_node("ReduceMax", "f4", x.shape, [0]), threads=1, **choices)
+
+def is_claimed(session):
+    assert session.run(None, {{"x": x}})[0].tolist() == [[1, 1, 1]]
+    return bool(nodes_run(session)[0])
+
+def in_a_child(check):
+    if os.fork() == 0:
+        signal.alarm(60)
+        check()
+        os._exit(0)
+    assert os.wait()[1] == 0
+
+def gets_no_device():
+    assert not is_claimed(new_session())
+    assert not is_claimed(new_session(claim="all", device="cpu"))
+    with pytest.raises(tenred.UnsupportedError, match="forked"):
+        tenred.sum([1])
+"""
+FORKS = {
+    "with a session": """
+def is_refused_and_released():
+    with pytest.raises(Exception, match="tenred: .*forked.*create the session again"):
+        sessions[0].run(None, {"x": x})
+    sessions.clear()
+    gets_no_device()
+
+sessions = [new_session()]
+in_a_child(is_refused_and_released)
+sessions[0].run(None, {"x": x})
+in_a_child(is_refused_and_released)
+assert sessions[0].run(None, {"x": x})[0].tolist() == [[1, 1, 1]]
+""",
+    "after unregistering": """
+new_session()
+onnxruntime.unregister_execution_provider_library("tenred")
+onnxruntime.register_execution_provider_library("tenred", tenred.onnxruntime.get_library_path())
+in_a_child(gets_no_device)
+""",
+    "after the package's first call": """
+tenred.device()
+in_a_child(gets_no_device)
+""",
+    "before any use": """
+def gets_the_device():
+    assert is_claimed(new_session())
+
+open_session(single_node("ReduceSum", "f4", [3]), threads=1)
+in_a_child(gets_the_device)
+""",
+}
+
+
+@pytest.mark.parametrize("when", FORKS)
+def test_a_fork(when):
+    done = run_in_a_new_process(FORKING + FORKS[when])
+    assert done.returncode == 0, done.stderr
