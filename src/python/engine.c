@@ -1,9 +1,10 @@
 /* Devices, and engines and streams as capsules. */
 #include "native.h"
 
-enum {
-    MAX_DEVICES = 64
-};
+#include <unistd.h>
+
+/* In a forked child, even releasing the parent's objects may hang, so they are left alone. */
+static pid_t engines_process;
 
 static PyObject *text(const char *bytes) {
     return PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)strlen(bytes), "replace");
@@ -19,26 +20,34 @@ static PyObject *describe(const tenred_device_info *device) {
         PyBool_FromLong(device->shares_host_memory), (unsigned long long)device->max_buffer_size);
 }
 
-PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
-    tenred_device_info devices[MAX_DEVICES];
-    int count;
+static bool fetch_devices(tenred_device_info *devices, int capacity, int *count) {
     PyThreadState *thread = PyEval_SaveThread();
-    tenred_status status = tenred_list_devices(devices, MAX_DEVICES, &count);
+    tenred_status status = tenred_list_devices(devices, capacity, count);
     PyEval_RestoreThread(thread);
-    if (!succeeded(status))
+    return succeeded(status);
+}
+
+PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
+    int capacity, count;
+    if (!fetch_devices(NULL, 0, &capacity))
         return NULL;
-    count = Py_MIN(count, MAX_DEVICES);
-    PyObject *list = PyList_New(count);
-    for (int i = 0; list && i < count; i++) {
+    tenred_device_info *devices = PyMem_Calloc((size_t)capacity, sizeof *devices);
+    if (!devices)
+        return PyErr_NoMemory();
+    PyObject *list =
+        fetch_devices(devices, capacity, &count) ? PyList_New(Py_MIN(count, capacity)) : NULL;
+    for (int i = 0; list && i < PyList_Size(list); i++) {
         PyObject *fields = describe(&devices[i]);
         if (!fields || PyList_SetItem(list, i, fields) != 0)
             Py_CLEAR(list);
     }
+    PyMem_Free(devices);
     return list;
 }
 
 static void close_engine(PyObject *capsule) {
-    tenred_engine_destroy(PyCapsule_GetPointer(capsule, ENGINE_CAPSULE));
+    if (getpid() == engines_process)
+        tenred_engine_destroy(PyCapsule_GetPointer(capsule, ENGINE_CAPSULE));
 }
 
 PyObject *open_engine(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -62,6 +71,7 @@ PyObject *open_engine(PyObject *Py_UNUSED(module), PyObject *args) {
     PyEval_RestoreThread(thread);
     if (!succeeded(status))
         return NULL;
+    engines_process = getpid();
     PyObject *capsule = PyCapsule_New(engine, ENGINE_CAPSULE, close_engine);
     if (!capsule)
         tenred_engine_destroy(engine);
@@ -74,7 +84,8 @@ PyObject *describe_engine(PyObject *Py_UNUSED(module), PyObject *engine) {
 }
 
 static void close_stream(PyObject *capsule) {
-    tenred_stream_destroy(PyCapsule_GetPointer(capsule, STREAM_CAPSULE));
+    if (getpid() == engines_process)
+        tenred_stream_destroy(PyCapsule_GetPointer(capsule, STREAM_CAPSULE));
 }
 
 PyObject *open_stream(PyObject *Py_UNUSED(module), PyObject *args) {

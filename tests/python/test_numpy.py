@@ -149,10 +149,21 @@ def test_out_inside_the_source():
     assert_same(tenred.sum(x, 1, out=x.reshape(-1)[2:7]), expected)
 
 
+@pytest.mark.parametrize("axis", [0, -1])
+def test_a_scalar_takes_one_axis(axis):
+    x = np.array(3, "f4")
+    assert_same(tenred.sum(x, axis), np.sum(x, axis))
+    assert_same(tenred.argmax(x, axis, keepdims=True), np.argmax(x, axis, keepdims=True))
+    for wrong in (axis,), 1:
+        with pytest.raises(tenred.InvalidError, match="axis"):
+            tenred.sum(x, wrong)
+
+
 def test_options():
     x = normal(5, 7)
     assert_same(tenred.var(x, 1, ddof=1), x.var(1, ddof=1))
     assert_same(tenred.var(x, 1, correction=2), x.var(1, ddof=2))
+    assert np.isnan(tenred.var(x, 1, ddof=7)).all()
     expected = (np.sum(np.abs(x) ** 3, 1) + 2) ** (1 / 3)
     assert_same(tenred.reduce(x, "norm_lp_sum", 1, p=3, eps=2), expected)
     assert tenred.argmax(np.ones(7, "f4"), ties="last") == 6
@@ -304,6 +315,23 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     with pytest.raises(tenred.UnsupportedError, match="spawn"):
         pool.apply(tenred.sum, ([1],))
 assert tenred.sum([2]) == 2
+""")
+
+
+def test_a_forked_child_is_refused_a_pyopencl_array():
+    run_python("""
+import os, signal, numpy, pyopencl, pyopencl.array, pytest, tenred
+context = pyopencl.create_some_context(interactive=False)
+x = pyopencl.array.to_device(pyopencl.CommandQueue(context), numpy.ones(3, "f4"))
+tenred.sum(x).get()
+if os.fork() == 0:
+    signal.alarm(60)
+    with pytest.raises(tenred.UnsupportedError, match="spawn"):
+        tenred.sum(x)
+    tenred.configure()
+    os._exit(0)
+assert os.wait()[1] == 0
+assert tenred.sum(x).get() == 3
 """)
 
 

@@ -40,7 +40,8 @@ def axes_and_shape(
     if axis is None:
         axes = tuple(range(rank))
     elif isinstance(axis, int) or not isinstance(axis, Sequence):
-        axes = (operator.index(axis),)
+        only = operator.index(axis)
+        axes = () if rank == 0 and only in (0, -1) else (only,)  # as NumPy's ufuncs allow
     else:
         axes = tuple(map(operator.index, axis))
     kept = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
 import re
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 from . import _native
 from ._errors import UnsupportedError
+from .onnxruntime import get_library_path
 
 _KINDS = {"auto": 0, "gpu": 1, "cpu": 2}
 # A cached stream keeps its queue and context alive, so their addresses stay theirs.
@@ -53,10 +55,20 @@ def look_up(values: Mapping[str, int], name: str, what: str) -> int:
     return values[name]
 
 
+def _plugin_agrees() -> bool:
+    """The ONNX Runtime plugin opens the same driver, so each must know of the other's first use."""
+    try:
+        own = ctypes.CDLL(get_library_path()).tenred_onnxruntime_own_the_driver
+    except FileNotFoundError:
+        return True
+    own.restype = ctypes.c_bool
+    return bool(own())
+
+
 def _own_the_driver() -> None:
     """A driver's threads do not survive a fork, so the child would wait for ever."""
     global _opened_in
-    if _opened_in not in (None, os.getpid()):
+    if _opened_in not in (None, os.getpid()) or not _plugin_agrees():
         raise UnsupportedError(
             "OpenCL cannot be used in a process that was forked after its first use; "
             "start workers with multiprocessing's 'spawn' or 'forkserver' method"
@@ -88,6 +100,7 @@ def _engine_of(context: int, device: int) -> _native._Engine:
 def for_queue(queue: int) -> Stream:
     import pyopencl
 
+    _own_the_driver()
     held = pyopencl.CommandQueue.from_int_ptr(queue)
     return _open_stream(_engine_of(held.context.int_ptr, held.device.int_ptr), queue)
 
@@ -96,16 +109,14 @@ def for_queue(queue: int) -> Stream:
 caches: list[Any] = [for_host, for_queue, _engine_of]
 
 
-def _abandon() -> None:
-    """In a forked child, even releasing the parent's objects may hang, so they are kept."""
-    if for_host.cache_info().currsize:
-        _inherited.append(for_host())
-        for_host.cache_clear()
+def _clear_caches() -> None:
+    for cache in caches:
+        cache.cache_clear()
 
 
-_inherited: list[Stream] = []
+# So that a child's every call comes to _own_the_driver.
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_abandon)
+    os.register_at_fork(after_in_child=_clear_caches)
 
 
 def configure(
@@ -131,8 +142,7 @@ def configure(
         look_up(_native.BACKENDS, backend, "back end") if backend else 0,
         os.fsencode(os.path.abspath(cache_dir)) if cache_dir else b"",
     )
-    for cache in caches:
-        cache.cache_clear()
+    _clear_caches()
 
 
 def devices() -> list[Device]:
