@@ -75,6 +75,29 @@ def test_choosing_lists_the_names(run):
     assert "no tensor is named 'bias'" in run.refusal_of(content, "--tensor=bias")
 
 
+@pytest.mark.parametrize(
+    ("name", "listed"),
+    [
+        ("größe.重み.🙂".encode(), "größe.重み.🙂"),
+        (b"\x7f\xc2\x9b\xe2\x80\xae", r"\x7f\xc2\x9b\xe2\x80\xae"),  # controls
+        (b"\xc1\x81\xe0\x81\x81", r"\xc1\x81\xe0\x81\x81"),  # overlong
+        (b"\xed\xa0\x80\xf4\x90\x80\x80", r"\xed\xa0\x80\xf4\x90\x80\x80"),  # no characters
+        (b"\xb5\xc3a\xe9\x87", r"\xb5\xc3a\xe9\x87"),  # broken sequences
+        (("重" * 100).encode(), "重" * 64 + "..."),
+    ],
+)
+def test_listed_names_keep_their_text_and_lose_their_controls(run, name, listed):
+    content = safetensors_with_header(b'{"%s":{"data_offsets":[0,0]}}' % name)
+    assert run.refusal_of(content, "--tensor=other").endswith(f"holds:\n  {listed}\n")
+
+
+def test_a_lack_of_memory_is_not_called_damage(run):
+    if run.sanitized:
+        pytest.skip("needs a cap on memory")
+    content = safetensors_with_header({"a": entry(unknown=[0] * 2_000_000)}, bytes(8))
+    assert "no memory to parse a header" in run.refusal_of(content)
+
+
 def holding(**changes):
     return safetensors_with_header({"a": entry(**changes)}, bytes(8))
 
@@ -88,6 +111,8 @@ BAD_FILES = {
     "claims 4000000087": holding(shape=[10**9], data_offsets=[0, 4 * 10**9]),
     "needs 12 bytes, and its data_offsets give 8": holding(shape=[3]),
     "not a whole number": holding(shape=[1.5]),
+    "0 to 2^53 - 1": holding(shape=[0, 2**53], data_offsets=[0, 0]),
+    "nests deeper than 1000": safetensors_with_header(b'{"a":%s}' % (b"[" * 1000 + b"]" * 1000)),
     "overflows": holding(shape=[2**40, 2**40]),
     "no valid data_offsets": holding(data_offsets=[8, 0]),
     "no dtype": holding(dtype=None),

@@ -71,13 +71,43 @@ uint64_t little_endian(const uint8_t *bytes, int count) {
     return value;
 }
 
+/* Also those that break a line or turn its direction. */
+static bool is_control(uint32_t code) {
+    return code < ' ' || (code >= 0x7F && code <= 0x9F) || code == 0x61C || code == 0x200E ||
+           code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+/* Of the character that starts `bytes`; 0 if it is a control or not valid UTF-8. */
+static size_t printable_length(const uint8_t *bytes, size_t available) {
+    static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    if (bytes[0] < 0x80)
+        return !is_control(bytes[0]);
+    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8 || length > available)
+        return 0;
+    uint32_t code = bytes[0] & 0x7FU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3F);
+    }
+    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    bool is_valid = code >= least_code[length] && code <= 0x10FFFF && !is_surrogate;
+    return is_valid && !is_control(code) ? length : 0;
+}
+
 quoted quote(span text) {
     quoted out = {""};
     size_t length = 0, i = 0;
-    for (; i < text.length && length + sizeof "\\x00..." < sizeof out.text; i++) {
-        unsigned char byte = text.at[i];
-        bool plain = byte >= ' ' && byte <= '~';
-        length += snprintf(out.text + length, sizeof "\\x00", plain ? "%c" : "\\x%02x", byte);
+    /* No character is longer than an escape. */
+    while (i < text.length && length + sizeof "\\x00..." < sizeof out.text) {
+        const uint8_t *next = (const uint8_t *)text.at + i;
+        size_t plain = printable_length(next, text.length - i);
+        memcpy(out.text + length, next, plain);
+        length +=
+            plain ? plain : (size_t)snprintf(out.text + length, sizeof "\\x00", "\\x%02x", *next);
+        i += plain ? plain : 1;
     }
     if (i < text.length)
         memcpy(out.text + length, "...", sizeof "...");

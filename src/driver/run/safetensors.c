@@ -3,6 +3,7 @@
 #include "driver/failure.h"
 
 #include <cjson/cJSON.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +65,7 @@ static bool get_shape(const cJSON *entry, tensor_shape *shape) {
     for (const cJSON *dim = dims->child; dim; dim = dim->next) {
         int64_t extent;
         if (!get_size(dim, &extent))
-            return fail("an extent is not a whole number from 0 to 2^53");
+            return fail("an extent is not a whole number from 0 to 2^53 - 1");
         if (!shape_append(shape, extent))
             return false;
     }
@@ -133,6 +134,14 @@ static bool choose(const cJSON *table, const char *name, uint64_t data_offset,
            fail_in("tensor '%s'", quote(span_of(chosen->string)).text);
 }
 
+/* cJSON gives no cause, but malloc leaves one in errno. */
+static bool fail_to_parse(uint64_t length, ptrdiff_t stop) {
+    if (errno == ENOMEM)
+        return fail("there is no memory to parse a header of %" PRIu64 " bytes", length);
+    return fail("the header is damaged, or nests deeper than %d: its JSON breaks off at byte %td",
+                CJSON_NESTING_LIMIT, stop);
+}
+
 bool safetensors_matches(const uint8_t signature[SIGNATURE_SIZE]) {
     /* In text, the last bytes of what would be the length are not zero. */
     return signature[LENGTH_SIZE] == '{' && signature[LENGTH_SIZE - 1] == 0;
@@ -151,10 +160,10 @@ bool safetensors_read_header(reader *in, const uint8_t signature[SIGNATURE_SIZE]
     memmove(rest + 1, rest, length - 1);
     rest[0] = '{';
     const char *stop = rest;
+    errno = 0;
     cJSON *table = cJSON_ParseWithLengthOpts(rest, length, &stop, false);
     bool ok = table ? choose(table, name, in->position, header)
-                    : fail("the header is damaged: its JSON breaks off at byte %td",
-                           LENGTH_SIZE + (stop - rest));
+                    : fail_to_parse(length, LENGTH_SIZE + (stop - rest));
     cJSON_Delete(table);
     free(rest);
     return ok;
