@@ -5,6 +5,9 @@
 #include "support/matrix.h"
 #include "support/shelf.h"
 
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Tries a call again if it fails; `handle` is what it would have written. */
@@ -20,6 +23,7 @@ static shelf binaries;
 static matrix made;
 static rig outer;
 static int failure_count;
+static char cache_dir[] = "/tmp/tenred-test-XXXXXX";
 
 /* Puts a known text in the place of the latest message. */
 static void mark_message(void) {
@@ -138,16 +142,35 @@ static void compile_and_store(void) {
     tenred_engine_destroy(engine);
 }
 
-/* Several launches on a new out-of-order queue. The programs are in the engine already. */
-static void execute(void) {
+static rig quiet_rig(void) {
     int64_t left = pause_failures();
     rig on = {.engine = outer.engine};
     assert_ok(
         tenred_stream_create(&on.stream, on.engine, &(tenred_stream_params){.out_of_order = true}));
-    tenred_args first = matrix_upload(&on, &made);
-    tenred_args second = matrix_upload(&on, &made);
     resume_failures(left);
+    return on;
+}
 
+static tenred_args quiet_upload(const rig *on) {
+    int64_t left = pause_failures();
+    tenred_args args = matrix_upload(on, &made);
+    resume_failures(left);
+    return args;
+}
+
+/* Ends a scenario. */
+static void check_and_close(const rig *on, tenred_args *args) {
+    pause_failures();
+    assert_sums(on->stream, &made, args->dst[0]);
+    args_destroy(args);
+    tenred_stream_destroy(on->stream);
+}
+
+/* Several launches on a new out-of-order queue. The programs are in the engine already. */
+static void execute(void) {
+    rig on = quiet_rig();
+    tenred_args first = quiet_upload(&on);
+    tenred_args second = quiet_upload(&on);
     tenred_primitive *primitive = NULL;
     cl_event done = NULL;
     create_primitive(on.engine, &made.desc, &primitive);
@@ -156,12 +179,109 @@ static void execute(void) {
 
     pause_failures();
     assert_sums(on.stream, &made, first.dst[0]);
-    assert_sums(on.stream, &made, second.dst[0]);
     clReleaseEvent(done);
     tenred_primitive_destroy(primitive);
     args_destroy(&first);
-    args_destroy(&second);
-    tenred_stream_destroy(on.stream);
+    check_and_close(&on, &second);
+}
+
+/* The second call adds its wait for the first one's scratch to a list that is too long to copy. */
+static void wait_for_many_events(void) {
+    rig on = quiet_rig();
+    tenred_args args = quiet_upload(&on);
+    enum {
+        EVENT_COUNT = 40
+    };
+    cl_event events[EVENT_COUNT] = {NULL};
+    ATTEMPT(events[0], tenred_reduce_cl(on.stream, &made.desc, &args, 0, NULL, &events[0]));
+    for (int i = 1; i < EVENT_COUNT; i++)
+        events[i] = events[0];
+    ATTEMPT(NULL, tenred_reduce_cl(on.stream, &made.desc, &args, EVENT_COUNT, events, NULL));
+    clReleaseEvent(events[0]);
+    check_and_close(&on, &args);
+}
+
+static void use_shared_virtual_memory(void) {
+    rig on = quiet_rig();
+    cl_context context = tenred_engine_get_cl_context(on.engine);
+    void *src = clSVMAlloc(context, CL_MEM_READ_WRITE, made.src_size, 0);
+    void *dst = clSVMAlloc(context, CL_MEM_READ_WRITE, made.dst_size, 0);
+    tenred_memory *in = NULL;
+    tenred_memory *out = NULL;
+    float sums[3] = {0};
+    ATTEMPT(in, tenred_memory_from_svm(&in, on.engine, src, made.src_size));
+    ATTEMPT(out, tenred_memory_from_svm(&out, on.engine, dst, made.dst_size));
+    tenred_args args = {.src = {.memory = in}, .dst = {{.memory = out}}};
+    ATTEMPT(NULL, tenred_memory_write(in, on.stream, 0, made.values, made.src_size));
+    ATTEMPT(NULL, tenred_memory_write(out, on.stream, 0, sums, sizeof sums));
+    ATTEMPT(NULL, tenred_reduce(on.stream, &made.desc, &args));
+    ATTEMPT(NULL, tenred_memory_read(out, on.stream, 0, sums, sizeof sums));
+    assert_memory_equal(sums, made.sums, made.dst_size);
+    check_and_close(&on, &args);
+    clSVMFree(context, src);
+    clSVMFree(context, dst);
+}
+
+static void use_own_scratch(void) {
+    rig on = quiet_rig();
+    tenred_args args = quiet_upload(&on);
+    tenred_reduction_desc desc = made.desc;
+    desc.scratchpad = TENRED_SCRATCHPAD_USER;
+    tenred_primitive_desc *pd = NULL;
+    ATTEMPT(pd, tenred_primitive_desc_create(&pd, on.engine, &desc));
+    size_t size = tenred_primitive_desc_get_scratchpad_size(pd);
+    tenred_primitive_desc_destroy(pd);
+    assert_true(size > 0);
+    ATTEMPT(args.scratchpad.memory, tenred_memory_create(&args.scratchpad.memory, on.engine, size));
+    tenred_primitive *primitive = NULL;
+    create_primitive(on.engine, &desc, &primitive);
+    ATTEMPT(NULL, tenred_primitive_execute(primitive, on.stream, &args));
+    tenred_primitive_destroy(primitive);
+    check_and_close(&on, &args);
+}
+
+static void use_own_reducer(void) {
+    rig on = quiet_rig();
+    tenred_args args = quiet_upload(&on);
+    tenred_reduction_desc desc = made.desc;
+    desc.outputs[0].alg = TENRED_CUSTOM;
+    desc.reducer.source =
+        "typedef float state;\n"
+        "state identity(void) { return 0; }\n"
+        "state lift(value x, long index, scalars args) { return x; }\n"
+        "state combine(state a, state b, scalars args) { return a + b; }\n"
+        "void finish(state s, long count, scalars args, result *out) { *out = from_real(s); }\n";
+    tenred_primitive *primitive = NULL;
+    create_primitive(on.engine, &desc, &primitive);
+    ATTEMPT(NULL, tenred_primitive_execute(primitive, on.stream, &args));
+    tenred_primitive_destroy(primitive);
+    check_and_close(&on, &args);
+}
+
+/* Gives the number of files that it held. */
+static size_t empty_cache_dir(void) {
+    char pattern[sizeof cache_dir + sizeof "/*"];
+    snprintf(pattern, sizeof pattern, "%s/*", cache_dir);
+    glob_t files = {0};
+    size_t count = glob(pattern, 0, NULL, &files) == 0 ? files.gl_pathc : 0;
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(remove(files.gl_pathv[i]), 0);
+    globfree(&files);
+    return count;
+}
+
+/* One engine stores a program, and the next loads it. */
+static void keep_in_a_folder(void) {
+    spy.driver.builds_empty_kernels = true;
+    tenred_reduction_desc desc = matrix_desc(6, 10, 1);
+    for (int i = 0; i < 2; i++) {
+        tenred_engine *engine = quiet_engine((tenred_engine_params){.cache_dir = cache_dir});
+        tenred_primitive *primitive = NULL;
+        create_primitive(engine, &desc, &primitive);
+        tenred_primitive_destroy(primitive);
+        tenred_engine_destroy(engine);
+    }
+    assert_int_equal(empty_cache_dir(), 1);
 }
 
 static void fill_the_cache_of_reductions(void) {
@@ -202,20 +322,38 @@ SWEEP(compile_and_store)
 SWEEP(execute)
 SWEEP(load_and_prepare)
 SWEEP(fill_the_cache_of_reductions)
+SWEEP(wait_for_many_events)
+SWEEP(use_own_scratch)
+SWEEP(use_own_reducer)
+SWEEP(keep_in_a_folder)
+
+static void use_shared_virtual_memory_survives(void **state) {
+    (void)state;
+    cl_device_svm_capabilities svm = 0;
+    clGetDeviceInfo(tenred_engine_get_cl_device(outer.engine), CL_DEVICE_SVM_CAPABILITIES,
+                    sizeof svm, &svm, NULL);
+    if (svm == 0)
+        skip();
+    fail_each_call_of(use_shared_virtual_memory);
+}
 
 static int open_outer(void **state) {
     (void)state;
     outer = rig_open(&(tenred_engine_params){.max_fold = 16});
     made = matrix_make(3, 200, 1, 1);
+    /* What the engine keeps from a first run would count as a leak. */
     assert_reduces(&outer, 3, 200, 1);
-    return 0;
+    use_own_scratch();
+    use_own_reducer();
+    return mkdtemp(cache_dir) ? 0 : -1;
 }
 
 static int close_outer(void **state) {
     spy_reset(state);
     matrix_free(&made);
     rig_close(&outer);
-    return 0;
+    empty_cache_dir();
+    return remove(cache_dir);
 }
 
 int main(void) {
@@ -226,6 +364,11 @@ int main(void) {
         cmocka_unit_test(execute_survives),
         cmocka_unit_test(load_and_prepare_survives),
         cmocka_unit_test(fill_the_cache_of_reductions_survives),
+        cmocka_unit_test(wait_for_many_events_survives),
+        cmocka_unit_test(use_shared_virtual_memory_survives),
+        cmocka_unit_test(use_own_scratch_survives),
+        cmocka_unit_test(use_own_reducer_survives),
+        cmocka_unit_test(keep_in_a_folder_survives),
     };
     return cmocka_run_group_tests(tests, open_outer, close_outer);
 }
