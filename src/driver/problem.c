@@ -95,7 +95,7 @@ static bool describe_result(problem *out, const request *r, int k, int rank, con
     const post_op_chain *chain = &FOR_RESULT(r->post_ops, k);
     tenred_output_desc *output = &out->desc.outputs[k];
     *output = (tenred_output_desc){
-        .alg = *r->reducer_path ? TENRED_CUSTOM : r->algs.at[k],
+        .alg = r->algs.at[k],
         .p = FOR_RESULT(r->p, k),
         .eps = FOR_RESULT(r->eps, k),
         .correction = FOR_RESULT(r->correction, k),
@@ -183,6 +183,10 @@ bool problem_describe(problem *out, const request *r, const tenred_memory_desc *
 
 bool problem_from_shapes(problem *out, const request *r, const shapes *s) {
     tenred_memory_desc src;
-    return describe_tensor(&src, r->src_type, s->rank, s->src, r->src_tag, &r->src_strides) &&
-           problem_describe(out, r, &src, s->rank, s->dst);
+    if (!describe_tensor(&src, r->src_type, s->rank, s->src, r->src_tag, &r->src_strides) ||
+        !problem_describe(out, r, &src, s->rank, s->dst))
+        return false;
+    for (int k = 0; *r->reducer_path && k < out->result_count; k++)
+        out->desc.outputs[k].alg = TENRED_CUSTOM;
+    return true;
 }

@@ -31,10 +31,11 @@ typedef struct problem {
 } problem;
 
 /* Describes a reduction of `src` into results with the given dims. A result's default type is
- * f32, or s64 for an index. Under --reducer, every algorithm becomes TENRED_CUSTOM. */
+ * f32, or s64 for an index. */
 bool problem_describe(problem *out, const request *r, const tenred_memory_desc *src, int dst_rank,
                       const int64_t *dst_dims);
-/* The same, with the source that layout_flags describe. */
+/* The same, with the source that layout_flags describe. Under --reducer every algorithm becomes
+ * TENRED_CUSTOM, since a case's --alg names what to check the reducer against. */
 bool problem_from_shapes(problem *out, const request *r, const shapes *s);
 
 #endif

@@ -203,8 +203,10 @@ const flag reduction_flags[] = {
      .parse = set_acc_mode},
     {"attr-batch-invariant", "BOOL", "false", "a result's bits do not depend on the batch round it",
      .parse = set_batch_invariant},
-    {"reducer", "FILE", "", "your own reducer, in OpenCL C, which gives every result", set_reducer,
-     .keeps_commas = true},
+    {"reducer", "FILE", "",
+     "your own reducer, in OpenCL C, for the algorithm custom;\n"
+     "in bench and plan it gives every result",
+     set_reducer, .keeps_commas = true},
     {"state-size", "BYTES", "16", "at least the size of its state", .parse = set_state_size},
     {"scalars", "X,Y...", "", "its run-time scalars", set_scalars, .keeps_commas = true},
     {"attr-deterministic", "BOOL", "true", .parse = accept_bool},
