@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define DEFAULT_STATE_SIZE 16
-#define MAX_REDUCER_SOURCE (1 << 20)
+#define REDUCER_SOURCE_BOUND (1 << 20)
 
 static tenred_status check_choice(const char *name, int value, int last) {
     if (value < 0 || value > last)
@@ -103,6 +103,10 @@ static tenred_status take_post_ops(problem *job, const tenred_output_desc *given
     return TENRED_OK;
 }
 
+static bool is_blank(const char *source) {
+    return !source[strspn(source, " \t\r\n\f\v")];
+}
+
 static tenred_status take_reducer(problem *job, const tenred_reducer *given) {
     bool wanted = false;
     for (int k = 0; k < job->output_count; k++)
@@ -119,13 +123,17 @@ static tenred_status take_reducer(problem *job, const tenred_reducer *given) {
         return FAIL(TENRED_UNSUPPORTED,
                     "the reducer's state_size is %zu, but the limit is %d bytes", given->state_size,
                     TENRED_MAX_STATE_SIZE);
-    size_t size = strlen(given->source) + 1;
-    if (size > MAX_REDUCER_SOURCE)
-        return FAIL(TENRED_UNSUPPORTED, "the reducer's source has %zu bytes, but the limit is %d",
-                    size, MAX_REDUCER_SOURCE);
+    size_t size = strlen(given->source);
+    if (size >= REDUCER_SOURCE_BOUND)
+        return FAIL(TENRED_UNSUPPORTED,
+                    "the reducer's source has %zu bytes, but it must have fewer than %d", size,
+                    REDUCER_SOURCE_BOUND);
     job->desc.reducer.source = isolate_user_source(given->source);
     if (!job->desc.reducer.source)
         return OUT_OF_MEMORY("a reducer's source");
+    if (is_blank(job->desc.reducer.source))
+        return FAIL(TENRED_INVALID, "the reducer's source is empty, but it must define `state`, "
+                                    "`identity`, `lift`, `combine` and `finish`");
     job->desc.reducer.state_size = given->state_size ? given->state_size : DEFAULT_STATE_SIZE;
     return TENRED_OK;
 }

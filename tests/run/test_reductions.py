@@ -142,6 +142,22 @@ def test_own_reducer(run, grid):
     assert_same(count, (grid > 4.5).sum(2, dtype=np.int32))
 
 
+def test_own_reducer_beside_a_built_in_algorithm(run, grid):
+    Path("above.cl").write_text(ABOVE)
+    flags = ["--reducer=above.cl", "--scalars=4.5", "--axes=2"]
+    most, total = run.reduce(grid, *flags, "--alg=max+custom", results=2)
+    assert_same(most, grid.max(2))
+    assert_same(total, grid.sum(2, where=grid > 4.5))
+    assert "no output has the algorithm `custom`" in run.refusal(*flags, "--alg=max", "x.npy")
+
+
+@pytest.mark.parametrize("source", [b"", b" \t\r\n", b"\xef\xbb\xbf\n"])
+def test_own_reducer_that_is_blank(run, grid, source):
+    Path("blank.cl").write_bytes(source)
+    np.save("x.npy", grid)
+    assert "source is empty" in run.refusal("--reducer=blank.cl", "--alg=custom", "x.npy")
+
+
 def test_own_reducer_that_does_not_compile(run, grid):
     Path("above.cl").write_text(ABOVE.replace("a.total +", "misspelt +"))
     np.save("x.npy", grid)
