@@ -29,13 +29,26 @@ static void add_program(programs *known, const problem *job, const device_caps *
     known->keys[known->count++] = key;
 }
 
-static void count_programs(tenred_profile kind, tenred_type type, int size_bits) {
-    const device_caps device = typical_device(kind);
+/* Makes the source a slice of a larger tensor, perhaps with steps. */
+static void slice(tenred_memory_desc *src, uint64_t *seed) {
+    src->layout = TENRED_LAYOUT_STRIDED;
+    int64_t stride = 1;
+    for (int dim = src->rank - 1; dim >= 0; dim--) {
+        src->strides[dim] = stride * (random_below(seed, 8) ? 1 : 2);
+        stride = src->strides[dim] * (src->dims[dim] + (random_below(seed, 4) ? 0 : 5));
+    }
+}
+
+static void count_programs(tenred_profile kind, tenred_type type, int size_bits, bool sliced) {
+    device_caps device = typical_device(kind);
+    device.max_group_size = 1024;
     programs known = {0};
     uint64_t seed = 1;
     for (int i = 0; i < SHAPES; i++) {
         tenred_reduction_desc desc = random_sum(&seed, size_bits);
         desc.src.type = type;
+        if (sliced)
+            slice(&desc.src, &seed);
         problem job;
         plan planned;
         assert_ok(problem_init(&job, &desc, &device));
@@ -45,16 +58,17 @@ static void count_programs(tenred_profile kind, tenred_type type, int size_bits)
         plan_release(&planned);
         problem_release(&job);
     }
-    print_message("%s, %s, up to 2^%d elements: %d programs\n", tenred_profile_name(kind),
-                  tenred_type_get_info(type)->name, size_bits, known.count);
+    print_message("%s, %s, up to 2^%d elements%s: %d programs\n", tenred_profile_name(kind),
+                  tenred_type_get_info(type)->name, size_bits, sliced ? ", sliced" : "", known.count);
 }
 
 static void many_shapes_need_few_programs(void **state) {
     (void)state;
     for (tenred_profile kind = TENRED_PROFILE_CPU; tenred_profile_name(kind); kind++) {
-        for (int size_bits = 18; size_bits <= 26; size_bits += 8) {
-            count_programs(kind, TENRED_F32, size_bits);
-            count_programs(kind, TENRED_F16, size_bits);
+        for (int sliced = 0; sliced < 2; sliced++) {
+            count_programs(kind, TENRED_F32, 18, sliced);
+            count_programs(kind, TENRED_F16, 24, sliced);
+            count_programs(kind, TENRED_F32, 30, sliced);
         }
     }
 }

@@ -5,6 +5,8 @@
 
 /* Splitting for speed takes no more scratch than this, or than 1% of the source. */
 #define SCRATCH_ALLOWANCE (3 << 20)
+/* A split of fewer elements for each result writes too much for what it reads. */
+#define MIN_SPLIT_COUNT 16
 /* Beyond this many waves of work-groups, how full the last one is hardly matters. */
 #define MAX_WAVES 4
 /* A profile's groups_per_unit is for lanes with at most this many registers. */
@@ -42,8 +44,10 @@ static void specialise_steps(draft *d) {
     variant *v = &d->variant;
     const block run = run_of(d);
     v->runs = way_to_runs(d);
+    /* Unaligned results of few elements are staged. */
+    const bool may_be_short = v->aligned || v->one_step;
     v->streams =
-        d->tune->stream_ratio && (v->windows || d->job->reduced_count >= d->tune->stream_ratio);
+        d->tune->stream_ratio && (!may_be_short || d->job->reduced_count >= d->tune->stream_ratio);
     if (v->schedule == GPU_STAGED) {
         v->runs = v->one_step ? ONE_RUN : ANY_RUNS; /* a step is too large for that to matter */
         return;
@@ -70,7 +74,8 @@ void draft_first_phase(draft *d, const shape *form) {
     else
         draft_for_gpu(d);
 
-    if (d->specialises)
+    /* A GPU that gathers waits for memory, whatever its program knows. */
+    if (d->specialises && (d->tune->on_cpu || !d->variant.strided))
         specialise_steps(d);
 }
 
@@ -111,7 +116,8 @@ int64_t steps_per_split(const draft *d) {
     const int64_t allowance = d->job->desc.batch_invariant ? 0 : SCRATCH_ALLOWANCE;
     const int64_t scratch = greater(allowance / d->results, result_size / SOURCE_PER_SCRATCH);
     const int64_t most =
-        lesser(tile_size / d->tune->min_split_size, scratch / (INT64_C(4) * d->words));
+        lesser(lesser(tile_size / d->tune->min_split_size, d->job->reduced_count / MIN_SPLIT_COUNT),
+               scratch / (INT64_C(4) * d->words));
     const int64_t fewest = divide_up(steps, d->max_steps);
 
     int64_t splits = fewest;

@@ -82,7 +82,7 @@ void fit_unroll(draft *d, int64_t lanes) {
     variant *v = &d->variant;
     const int64_t steps = divide_up(step_count(d), lanes);
     const int64_t most = d->tune->max_unroll;
-    const bool is_plain = v->aligned && way_to_runs(d) == ONE_RUN && !v->packed &&
+    const bool is_plain = v->aligned && !d->sizes.wide && way_to_runs(d) == ONE_RUN && !v->packed &&
                           !v->rows_inside && v->vector_words == 4;
     if (is_plain && steps <= 3 * most && steps % v->unroll)
         v->unroll = (int)greater(even_part(steps, most), v->unroll - 1);

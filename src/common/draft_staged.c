@@ -153,6 +153,12 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
     return false;
 }
 
+/* Whether a program is to be made for the very shape of a box. That multiplies the programs, so it
+ * is only for where it matters most. */
+static bool fits_closely(const draft *d) {
+    return d->specialises && d->variant.one_step && !d->sizes.wide && fastest_block(d).stride == 1;
+}
+
 /* Picks the axis that batches lie along, and their size, for the least work in each lane. */
 static void choose_batches(draft *d, const box *b) {
     const staged_axis axes[2] = {
@@ -160,8 +166,7 @@ static void choose_batches(draft *d, const box *b) {
         {b->blocks[RUN].index_stride, (int32_t)b->local_strides[RUN], 0},
     };
     const int64_t lengths[2] = {b->lengths[ROW], b->lengths[RUN]};
-    /* Several steps are long enough for one of two sizes to suit them, which saves programs. */
-    const int granule = d->specialises && d->variant.one_step ? 1 : d->variant.batch;
+    const int granule = fits_closely(d) ? 1 : d->variant.batch;
     const int largest = d->specialises ? MAX_BATCH : d->variant.batch;
     int64_t least_cost = INT64_MAX;
     int64_t batches = 1;
@@ -184,13 +189,13 @@ static void choose_batches(draft *d, const box *b) {
     }
     d->staging.batches_along = make_divisor(d->staging.batches_along.value);
     d->lanes = lesser(d->lanes, batches);
-    if (!d->specialises || !d->variant.one_step)
+    if (!fits_closely(d))
         return;
-    /* Each of these multiplies the programs, so they are only for where they matter most. */
     variant *v = &d->variant;
     v->one_batch = v->batch == d->job->reduced_count && batches == 1;
-    v->unit_run_stride = !v->in_pieces && d->staging.along.stride == 1;
-    v->flat_results = b->lengths[FAR] == 1 && (v->one_batch || v->unit_run_stride);
+    v->unit_run_stride = !v->in_pieces && b->lengths[FAR] == 1 && d->staging.along.stride == 1;
+    v->flat_results = v->unit_run_stride || (v->one_batch && b->lengths[FAR] == 1);
+    v->in_pieces |= !v->flat_results;
 }
 
 static void describe_box(draft *d, const box *b) {
@@ -250,7 +255,7 @@ bool draft_staged(draft *d) {
                                           !outweighs_state(d, step_fold * GPU_CHAIN)))
         return false;
 
-    v.in_pieces = b.grid_count > 0 || !d->specialises;
+    v.in_pieces = b.grid_count > 0 || !d->specialises || d->sizes.wide;
     v.board_places = v.one_step ? 0 : v.board_places;
     d->variant = v;
     d->run_block = run_block;
