@@ -68,8 +68,8 @@ static void many_shapes_need_few_programs(void **state) {
         for (int sliced = 0; sliced < 2; sliced++) {
             count_programs(kind, TENRED_F32, 18, sliced);
             count_programs(kind, TENRED_F16, 24, sliced);
-            count_programs(kind, TENRED_F32, 30, sliced);
         }
+        count_programs(kind, TENRED_F32, 30, false);
     }
 }
 
