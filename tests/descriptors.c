@@ -206,16 +206,17 @@ static void reducers_are_checked(void **state) {
     (void)state;
     INVALID(reducer(NULL, 0), "`custom`", "needs a reducer's source");
     INVALID(desc.reducer.source = "", "a reducer", "no output has the algorithm `custom`");
-    VALID(reducer("", 128));
-    UNSUPPORTED(reducer("", 129), "state_size is 129", "128 bytes");
+    INVALID(reducer(" \n", 0), "source is empty", "`lift`");
+    VALID(reducer(";", 128));
+    UNSUPPORTED(reducer(";", 129), "state_size is 129", "128 bytes");
     enum {
         TOO_LONG = 1 << 20
     };
     char *source = calloc(TOO_LONG + 1, 1);
     for (int i = 0; i < TOO_LONG; i++)
         source[i] = i % 2 ? ';' : 'a';
-    UNSUPPORTED(reducer(source, 0), "1048577 bytes", "1048576");
-    VALID(reducer(source + 2, 0));
+    UNSUPPORTED(reducer(source, 0), "has 1048576 bytes", "fewer than 1048576");
+    VALID(reducer(source + 1, 0));
     free(source);
 }
 

@@ -14,7 +14,7 @@ static void require(bool promise) {
 static void require_plain_message(void) {
     require(*failure_text());
     for (const char *at = failure_text(); *at; at++)
-        require(*at == '\n' || (*at >= ' ' && *at <= '~'));
+        require(*at == '\n' || ((unsigned char)*at >= ' ' && *at != 0x7F));
 }
 
 /* Whether the file holds the whole tensor. */

@@ -32,10 +32,8 @@ INLINE states fold_steps(const context *c, const tile *t, states s, number base,
     }
     vector v[UNROLL];
     load_vectors(c, offset, wanted, v);
-#if !defined(EARLY) && !defined(NO_FETCH)
     if (is_first_turn) /* while the loads are on their way */
         fetch_operands(c, t);
-#endif
     EACH (u, UNROLL) {
         /* A run that is read in windows is longer than a vector. */
         const bool whole = WINDOWS ? wanted[u] && position[u] <= length - VECTOR_LENGTH
@@ -57,9 +55,6 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const number base = walk_to(c, c->geometry->result_offset, t->first + row);
     const number end = row < t->count ? t->end_step : 0;
 
-#ifdef EARLY
-    fetch_operands(c, t);
-#endif
     states s = no_elements();
 #pragma nounroll
     for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
