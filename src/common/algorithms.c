@@ -5,9 +5,8 @@
 
 #include <math.h>
 
-/* Up to this p, powers through a quick logarithm keep the error bound without a root's help. */
-#define MAX_QUICK_POWER 16
-/* Up to this p, the power of the smallest subnormal over the smallest normal float is normal. */
+/* Up to this p, the power of the smallest subnormal over the smallest normal float is normal. Above
+ * it, rescaling errs by p times as much, and keeps the bound only if a root divides that again. */
 #define MAX_LOW_POWER 5
 
 typedef struct use {
@@ -95,7 +94,7 @@ static bool powers_stay_in_range(const use *u, double p) {
 static reducer inexact_power_sum(const use *u, double p, unsigned flags, bool *rescales) {
     bool multiplied = !(flags & OF_POWERS);
     *rescales = multiplied ? flags & ROOTED && !powers_stay_in_range(u, p)
-                           : flags & ROOTED || p <= MAX_QUICK_POWER;
+                           : flags & ROOTED || p <= MAX_LOW_POWER;
     if (*rescales)
         return in_floats(u, p <= MAX_LOW_POWER ? "low_norm" : "high_norm", flags, 2);
     if (!u->src->is_float && (p == 1 || (p == 2 && u->src->size == 1)))

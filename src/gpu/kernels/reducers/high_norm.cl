@@ -1,7 +1,6 @@
-/* The sum of magnitudes to a high power p, args.at[0], and with ROOTED its p-th root. Powers are of
- * ratios to the largest magnitude so far, so they stay in range, and their logarithms are small
- * where they matter. args.at[1] is added, under ROOTED as one more element; args.at[2] is a floor.
- */
+/* The p-th root of the sum of magnitudes to a high power p, args.at[0]. Powers are of ratios to the
+ * largest magnitude so far, so they stay in range, and their logarithms are small where they matter.
+ * args.at[1] is added as one more element; args.at[2] is a floor. */
 
 typedef struct {
     real top;
@@ -56,11 +55,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-#ifdef ROOTED
     s = combine(s, OWN(single)(args.at[1]), args);
     real norm = s.top * quick_root(s.powers, args.at[0]);
-#else
-    real norm = pow(s.top, args.at[0]) * s.powers + args.at[1];
-#endif
     *out = from_real(at_least(norm, args.at[2]));
 }
