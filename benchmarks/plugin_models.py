@@ -6,6 +6,7 @@ where the two pools of threads must share the cores.
 
 import functools
 import re
+import statistics
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +20,9 @@ from peers.timing import Job, measure_in_turn
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "examples"))
 import sentence_embeddings
+
+# Two sessions of one model can differ by a tenth, for where their tensors lie in memory.
+SESSIONS = 5
 
 Workload = tuple[ModelProto, dict[str, Any]]
 
@@ -77,9 +81,11 @@ def main(claim: str = "auto", pattern: str = "") -> None:
     table = report.Contest(f"ONNX Runtime {onnxruntime.__version__}", f"With claim={claim}")
     for name in filter(re.compile(pattern).search, MODELS):
         model, feed = MODELS[name]()
-        sessions = [onnx_runtime.open_session(model, choice) for choice in (None, claim)]
+        sessions = [onnx_runtime.open_session(model, choice) for choice in (None, claim) * SESSIONS]
         jobs = [Job(functools.partial(session.run, None), [feed]) for session in sessions]
-        (before, expected), (after, got) = measure_in_turn(jobs, turns=9, seconds=0.25)
+        times, results = zip(*measure_in_turn(jobs, turns=5, seconds=0.15), strict=True)
+        before, after = statistics.median(times[::2]), statistics.median(times[1::2])
+        expected, got = results[:2]
         table.add(name, before, after, np.allclose(got, expected, rtol=1e-4, atol=1e-4))
     table.close()
 

@@ -122,7 +122,8 @@ static bool find_layout(const trial *t, const rig *on, int64_t size, layout *fou
     static const int64_t usual_lengths[] = {1031, 1044, 4099, 4116, 263,   276,
                                             111,  67,   36,   7,    70004, 0};
     static const int64_t long_lengths[] = {262147, 262164, 32771, 4099, 1048583, 1048596, 0};
-    static const int64_t no_inner[] = {1, 0}, inners[] = {3, 19, 67, 96, 276, 259, 516, 1044, 2051, 0};
+    static const int64_t no_inner[] = {1, 0},
+                         inners[] = {3, 19, 67, 96, 276, 259, 516, 1044, 2051, 0};
     for (const int64_t *n = t->phases == LONG_LINES ? long_lengths : usual_lengths; *n; n++) {
         for (const int64_t *inner = is_by_rows(t->how) ? no_inner : inners; *inner; inner++) {
             *found = lay_out(t, *n, *inner, size);

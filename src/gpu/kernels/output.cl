@@ -20,6 +20,7 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
     number offsets[STRIP];
 #ifdef POST_OPS
     real y[STRIP], operand[STRIP], condition[STRIP], alpha, beta;
+    signed_number first;
     APPLY(JOIN(result_, OUTPUT)(c, s, i).rounded)
     POST_OPS
     EACH_RESULT (i, s)

@@ -69,21 +69,47 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
     as_real((real_bits)c->geometry->post_op_parameters[2 * k + which])
 #define TENSOR(type, c, tensor) ((__global JOIN(bits_, type) *)(c)->tensors[tensor])
 
+/* Whether a strip's offsets in a tensor start at `first` and grow by `step`, which spares a CPU its
+ * gathers. */
+INLINE bool steps_by(const context *c, const strip *s, int tensor, int step, signed_number *first) {
+    const placement p = c->geometry->placements[tensor];
+    const walk_term second = p.offset.second;
+    *first = (signed_number)walk_start(p.offset, s->first);
+    return ON_CPU && p.offset.factor == step &&
+           !(p.offset.further.count | p.reblockings.count | c->geometry->result_bounds.count) &&
+           walk_term_at(second, s->first) == walk_term_at(second, s->first + s->count - 1);
+}
+
 /* Reads a post-op's tensor, or a destination, into the reals `into`. */
-#define READ_STRIP(type, tensor, into)                                                             \
-    place_strip(c, s, tensor, offsets);                                                            \
+#define READ_EACH(type, tensor, into, wanted, offset)                                              \
     EACH_RESULT (i, s)                                                                             \
-        into[i] = (real)JOIN(decode_, type)(                                                       \
-            s->live[i] ? TENSOR(type, c, tensor)[(signed_number)offsets[i]] : 0);
+        into[i] = (real)JOIN(decode_, type)(wanted ? TENSOR(type, c, tensor)[offset] : 0);
+#define READ_STRIP(type, tensor, into)                                                             \
+    if (steps_by(c, s, tensor, 1, &first)) {                                                       \
+        READ_EACH(type, tensor, into, IS_RESULT(i, s), first + i)                                  \
+    } else if (steps_by(c, s, tensor, 0, &first)) {                                                \
+        READ_EACH(type, tensor, into, true, first)                                                 \
+    } else {                                                                                       \
+        place_strip(c, s, tensor, offsets);                                                        \
+        READ_EACH(type, tensor, into, s->live[i], (signed_number)offsets[i])                       \
+    }
 
 /* The passes from which the host builds an output's POST_OPS. They work on `y`. */
 #define APPLY(formula)                                                                             \
     EACH_RESULT (i, s)                                                                             \
         y[i] = IN_POST_OP_TYPE(formula);
+#if ON_CPU
+#define APPLY_TO_LANES(function)                                                                   \
+    _Pragma("nounroll") for (int set = 0; set * CPU_LANES < s->count; set++)                       \
+        vstore16(function(vload16(set, y), alpha, beta), set, y);                                  \
+    APPLY(y[i])
+#else
+#define APPLY_TO_LANES(function) APPLY(function(y[i], alpha, beta))
+#endif
 #define ELTWISE(name, k)                                                                           \
     alpha = POST_OP_PARAMETER(k, 0);                                                               \
     beta = POST_OP_PARAMETER(k, 1);                                                                \
-    APPLY(post_##name(y[i], alpha, beta))
+    APPLY_TO_LANES(post_##name)
 #define BINARY(name, type, tensor)                                                                 \
     READ_STRIP(type, tensor, operand)                                                              \
     APPLY(post_##name(y[i], IN_POST_OP_TYPE(operand[i]), 0))

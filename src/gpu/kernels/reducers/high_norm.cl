@@ -1,6 +1,6 @@
 /* The p-th root of the sum of magnitudes to a high power p, args.at[0]. Powers are of ratios to the
- * largest magnitude so far, so they stay in range, and their logarithms are small where they matter.
- * args.at[1] is added as one more element; args.at[2] is a floor. */
+ * largest magnitude so far, so they stay in range, and their logarithms are small where they
+ * matter. args.at[1] is added as one more element; args.at[2] is a floor. */
 
 typedef struct {
     real top;
