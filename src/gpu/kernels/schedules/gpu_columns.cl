@@ -111,7 +111,6 @@ INLINE void fold_steps(const context *c, const share *own, states *s, const segm
 
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
     const uint lanes = (uint)c->phase->lanes.value;
-    fetch_operands(c, t);
     const share own = find_share(c, t);
     states s[VECTOR_LENGTH];
     EACH (i, VECTOR_LENGTH)

@@ -18,8 +18,7 @@ INLINE states fold_vector(const context *c, states s, vector v, number index, ra
     return fold_states(s, &b, &c->args);
 }
 
-INLINE states fold_steps(const context *c, const tile *t, states s, number base,
-                         const segment *covered, bool is_first_turn) {
+INLINE states fold_steps(const context *c, states s, number base, const segment *covered) {
     const number length = (number)c->geometry->run_length;
     number offset[UNROLL], index[UNROLL], position[UNROLL];
     bool wanted[UNROLL];
@@ -32,8 +31,6 @@ INLINE states fold_steps(const context *c, const tile *t, states s, number base,
     }
     vector v[UNROLL];
     load_vectors(c, offset, wanted, v);
-    if (is_first_turn) /* while the loads are on their way */
-        fetch_operands(c, t);
     EACH (u, UNROLL) {
         /* A run that is read in windows is longer than a vector. */
         const bool whole = WINDOWS ? wanted[u] && position[u] <= length - VECTOR_LENGTH
@@ -60,7 +57,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
         segment covered[UNROLL];
         find_segments(c, n + lane / TEAM, teams, end, covered);
-        s = fold_steps(c, t, s, base, covered, n == t->first_step);
+        s = fold_steps(c, s, base, covered);
     }
 
     const uint neighbours = LESSER(lanes, SHUFFLE_WIDTH);

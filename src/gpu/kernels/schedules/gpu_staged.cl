@@ -122,7 +122,6 @@ INLINE uint place_of(const context *c, uint column) {
 }
 
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
-    fetch_operands(c, t);
     const number base = walk_to(c, c->geometry->result_offset, t->first);
 #if ONE_STEP
     const segment covered = find_segment(c, 0, true);
