@@ -219,6 +219,18 @@ static void intel_gpus_are_told_of_large_buffers(void **state) {
     }
 }
 
+static void a_context_of_too_many_devices_is_refused(void **state) {
+    (void)state;
+    static const cl_device_id devices[257];
+    rig on = rig_open(NULL);
+    spy.driver = (spy_driver){.answers = {{CL_CONTEXT_DEVICES, devices, sizeof devices}}};
+    tenred_engine *engine;
+    assert_fails(tenred_engine_from_cl(&engine, tenred_engine_get_cl_context(on.engine),
+                                       tenred_engine_get_cl_device(on.engine), NULL),
+                 TENRED_UNSUPPORTED, "257 devices");
+    rig_close(&on);
+}
+
 /* Only the report is played: real failed events crash the CPU runtimes. */
 static void nothing_waits_for_an_execution_that_failed(void **state) {
     (void)state;
@@ -282,6 +294,7 @@ int main(void) {
         cmocka_unit_test_setup(local_memory_may_be_short, spy_reset),
         cmocka_unit_test_setup(opencl_1_2_without_fp64_runs_the_rest, spy_reset),
         cmocka_unit_test_setup(intel_gpus_are_told_of_large_buffers, spy_reset),
+        cmocka_unit_test_setup(a_context_of_too_many_devices_is_refused, spy_reset),
         cmocka_unit_test_setup(nothing_waits_for_an_execution_that_failed, spy_reset),
         cmocka_unit_test_setup(binaries_are_taken_late_and_may_be_rejected, spy_reset),
     };

@@ -21,6 +21,16 @@
         return spy_fails(#name) ? FAILURE : REAL(name) arguments;                                  \
     }
 
+/* The same, for a query that the played driver may answer itself. */
+#define WRAP_QUERY(name, type)                                                                     \
+    WRAP(name, cl_int, (type object, QUERY)) {                                                     \
+        if (spy_fails(#name))                                                                      \
+            return FAILURE;                                                                        \
+        return spy_answers(what, size, value, full_size)                                           \
+                   ? CL_SUCCESS                                                                    \
+                   : REAL(name)(object, what, size, value, full_size);                             \
+    }
+
 /* The same, with a parameter `done`. */
 #define WRAP_ENQUEUE(name, parameters, arguments)                                                  \
     WRAP(name, cl_int, parameters) {                                                               \
@@ -71,7 +81,6 @@ static void *refuse(cl_int *code, cl_int failure) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
 // clang-format off
-WRAP_CALL(clGetContextInfo, (cl_context context, QUERY), (context, what, size, value, full_size))
 WRAP_CALL(clGetCommandQueueInfo, (cl_command_queue queue, QUERY), (queue, what, size, value, full_size))
 WRAP_CALL(clGetMemObjectInfo, (cl_mem buffer, QUERY), (buffer, what, size, value, full_size))
 WRAP_CALL(clGetProgramBuildInfo, (cl_program program, cl_device_id device, QUERY),
@@ -159,26 +168,10 @@ WRAP(clGetDeviceIDs, cl_int,
     return platform ? REAL(clGetDeviceIDs)(platform, type, capacity, devices, count) : FAILURE;
 }
 
-WRAP(clGetPlatformInfo, cl_int, (cl_platform_id platform, QUERY)) {
-    if (spy_fails("clGetPlatformInfo"))
-        return FAILURE;
-    return spy_answers(what, size, value, full_size) ? CL_SUCCESS
-                                                     : REAL(clGetPlatformInfo)(platform, what, size, value, full_size);
-}
-
-WRAP(clGetDeviceInfo, cl_int, (cl_device_id device, QUERY)) {
-    if (spy_fails("clGetDeviceInfo"))
-        return FAILURE;
-    return spy_answers(what, size, value, full_size) ? CL_SUCCESS
-                                                     : REAL(clGetDeviceInfo)(device, what, size, value, full_size);
-}
-
-WRAP(clGetEventInfo, cl_int, (cl_event event, QUERY)) {
-    if (spy_fails("clGetEventInfo"))
-        return FAILURE;
-    return spy_answers(what, size, value, full_size) ? CL_SUCCESS
-                                                     : REAL(clGetEventInfo)(event, what, size, value, full_size);
-}
+WRAP_QUERY(clGetPlatformInfo, cl_platform_id)
+WRAP_QUERY(clGetDeviceInfo, cl_device_id)
+WRAP_QUERY(clGetContextInfo, cl_context)
+WRAP_QUERY(clGetEventInfo, cl_event)
 
 WRAP(clCreateBuffer, cl_mem, (cl_context context, cl_mem_flags flags, size_t size, void *data, cl_int *code)) {
     if (spy_fails("clCreateBuffer"))

@@ -120,7 +120,11 @@ tenred_status tenred_engine_create(tenred_engine **engine, const tenred_engine_p
 static tenred_status check_context_has(cl_context context, const ocl_device *device) {
     cl_device_id ids[MAX_CONTEXT_DEVICES];
     size_t size;
-    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, sizeof ids, ids, &size);
+    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, 0, NULL, &size);
+    if (size > sizeof ids)
+        return FAIL(TENRED_UNSUPPORTED, "the context has %zu devices; the limit is %d",
+                    size / sizeof(cl_device_id), MAX_CONTEXT_DEVICES);
+    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, size, ids, NULL);
     /* PoCL lists a sub-device's parent in its place. */
     for (cl_device_id id = device->id; id;) {
         for (size_t i = 0; i < size / sizeof(cl_device_id); i++)
