@@ -59,7 +59,8 @@ static void count_programs(tenred_profile kind, tenred_type type, int size_bits,
         problem_release(&job);
     }
     print_message("%s, %s, up to 2^%d elements%s: %d programs\n", tenred_profile_name(kind),
-                  tenred_type_get_info(type)->name, size_bits, sliced ? ", sliced" : "", known.count);
+                  tenred_type_get_info(type)->name, size_bits, sliced ? ", sliced" : "",
+                  known.count);
 }
 
 static void many_shapes_need_few_programs(void **state) {
