@@ -21,9 +21,10 @@ typedef union {
 } OWN(state_words);
 
 INLINE state OWN(lift_if_live)(const batch *b, int i, scalars args) {
-#if PTX
+#if PTX && SLOT != CUSTOM_SLOT
     /* With no branch. CUDA 13.0's assembler makes one into a predicated product, and may then read
-     * the identity's register before it is written. */
+     * the identity's register before it is written. A user's lift may index with its value, and so
+     * must not see padding. */
     OWN(state_words) lifted = {lift(b->x[i], b->index[i], args)}, none = {identity()};
     const uint kept = -(uint)b->live[i];
     EACH (w, OWN(words))
