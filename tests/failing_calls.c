@@ -222,6 +222,14 @@ static void use_shared_virtual_memory(void) {
     clSVMFree(context, dst);
 }
 
+static void create_and_execute(const rig *on, const tenred_reduction_desc *desc,
+                               const tenred_args *args) {
+    tenred_primitive *primitive = NULL;
+    create_primitive(on->engine, desc, &primitive);
+    ATTEMPT(NULL, tenred_primitive_execute(primitive, on->stream, args));
+    tenred_primitive_destroy(primitive);
+}
+
 static void use_own_scratch(void) {
     rig on = quiet_rig();
     tenred_args args = quiet_upload(&on);
@@ -233,10 +241,7 @@ static void use_own_scratch(void) {
     tenred_primitive_desc_destroy(pd);
     assert_true(size > 0);
     ATTEMPT(args.scratchpad.memory, tenred_memory_create(&args.scratchpad.memory, on.engine, size));
-    tenred_primitive *primitive = NULL;
-    create_primitive(on.engine, &desc, &primitive);
-    ATTEMPT(NULL, tenred_primitive_execute(primitive, on.stream, &args));
-    tenred_primitive_destroy(primitive);
+    create_and_execute(&on, &desc, &args);
     check_and_close(&on, &args);
 }
 
@@ -251,10 +256,7 @@ static void use_own_reducer(void) {
         "state lift(value x, long index, scalars args) { return x; }\n"
         "state combine(state a, state b, scalars args) { return a + b; }\n"
         "void finish(state s, long count, scalars args, result *out) { *out = from_real(s); }\n";
-    tenred_primitive *primitive = NULL;
-    create_primitive(on.engine, &desc, &primitive);
-    ATTEMPT(NULL, tenred_primitive_execute(primitive, on.stream, &args));
-    tenred_primitive_destroy(primitive);
+    create_and_execute(&on, &desc, &args);
     check_and_close(&on, &args);
 }
 

@@ -74,7 +74,7 @@ bool vectors_are_aligned(const draft *d) {
 /* A window may add a step, which a cap on folds would count. */
 bool allows_windows(const draft *d) {
     return suits_alignment(d) && !reduces_padding(d) && !d->device->max_fold &&
-           d->job->reduced_count > 0 && d->element_size < INT64_C(4) * d->variant.vector_words;
+           d->element_size < INT64_C(4) * d->variant.vector_words;
 }
 
 /* A few turns should be full ones. Each number is a program, so only the plainest shapes choose. */
@@ -83,7 +83,7 @@ void fit_unroll(draft *d, int64_t lanes) {
     const int64_t steps = divide_up(step_count(d), lanes);
     const int64_t most = d->tune->max_unroll;
     const bool is_plain = v->aligned && !d->sizes.wide && way_to_runs(d) == ONE_RUN && !v->packed &&
-                          !v->rows_inside && v->vector_words == 4;
+                          v->vector_words == 4;
     if (is_plain && steps <= 3 * most && steps % v->unroll)
         v->unroll = (int)greater(even_part(steps, most), v->unroll - 1);
 }
