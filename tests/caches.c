@@ -1,5 +1,6 @@
 /* The program cache, and stored binaries. A bad entry costs a rebuild, and nothing else. */
 #include "gpu/ocl/binary_store.h"
+#include "gpu/ocl/engine.h"
 #include "support/matrix.h"
 #include "support/shelf.h"
 
@@ -29,6 +30,27 @@ static void a_bad_entry_is_rebuilt_and_replaced(void **state) {
     assert_false(start());
     entry->size /= 2;
     assert_false(start());
+    assert_true(start());
+}
+
+static bool mentions(const shelf_entry *entry, const char *name) {
+    for (size_t i = 0; i + strlen(name) <= entry->size; i++)
+        if (memcmp(entry->data + i, name, strlen(name)) == 0)
+            return true;
+    return false;
+}
+
+static void intels_binaries_are_kept_without_their_ir(void **state) {
+    (void)state;
+    rig on = rig_open(NULL);
+    const bool is_intel_cpu = on.engine->device.is_intel_cpu;
+    rig_close(&on);
+    if (!is_intel_cpu)
+        skip();
+    binaries.count = 0;
+    assert_false(start());
+    assert_true(mentions(&binaries.entries[0], KERNEL_NAME));
+    assert_false(mentions(&binaries.entries[0], "fold_tile"));
     assert_true(start());
 }
 
@@ -145,6 +167,7 @@ static void tenred_reduce_sees_every_change_of_a_descriptor(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_entry_is_rebuilt_and_replaced),
+        cmocka_unit_test(intels_binaries_are_kept_without_their_ir),
         cmocka_unit_test(no_damage_goes_unseen),
         cmocka_unit_test(another_programs_entry_is_not_used),
         cmocka_unit_test(the_least_recently_used_program_goes),

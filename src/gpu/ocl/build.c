@@ -84,20 +84,23 @@ static tenred_status finish_program(built_kernel *built, const builder *tools, c
     return read_limits(built, device);
 }
 
-static bool load(built_kernel *built, const builder *tools, digest key) {
-    size_t size;
-    binary_entry *entry = binary_store_load(&tools->store, key, &size);
-    if (!entry)
-        return false;
-    const unsigned char *binary = entry->binary;
+static bool load_binary(built_kernel *built, const builder *tools, const unsigned char *binary,
+                        size_t size) {
     cl_int code;
     built->program = clCreateProgramWithBinary(tools->context, 1, &tools->device->id, &size,
                                                &binary, NULL, &code);
     built->was_loaded = code == CL_SUCCESS && finish_program(built, tools, NULL) == TENRED_OK;
-    free(entry);
     if (!built->was_loaded)
         built_kernel_release(built);
     return built->was_loaded;
+}
+
+static bool load(built_kernel *built, const builder *tools, digest key) {
+    size_t size;
+    binary_entry *entry = binary_store_load(&tools->store, key, &size);
+    bool loaded = entry && load_binary(built, tools, entry->binary, size);
+    free(entry);
+    return loaded;
 }
 
 static tenred_status compile(built_kernel *built, const builder *tools, const char *source) {
@@ -107,15 +110,15 @@ static tenred_status compile(built_kernel *built, const builder *tools, const ch
     return finish_program(built, tools, source);
 }
 
-/* A program has a place for a binary for each device of its context. Failure costs a rebuild. */
-static void save(cl_program program, const builder *tools, digest key) {
+/* A program has a place for a binary for each device of its context. NULL on failure. */
+static binary_entry *read_binary(cl_program program, const builder *tools, size_t *size) {
     cl_device_id devices[MAX_CONTEXT_DEVICES];
     size_t sizes[MAX_CONTEXT_DEVICES];
     unsigned char *binaries[MAX_CONTEXT_DEVICES] = {0};
     size_t devices_size;
     if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &devices_size) !=
         CL_SUCCESS)
-        return;
+        return NULL;
     size_t count = devices_size / sizeof(cl_device_id);
     size_t place = 0;
     /* A lone device is ours, even if the driver names its parent. */
@@ -125,14 +128,107 @@ static void save(cl_program program, const builder *tools, digest key) {
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) !=
             CL_SUCCESS ||
         sizes[place] == 0 || sizes[place] > MAX_ENTRY_SIZE - sizeof(binary_entry))
-        return;
-    binary_entry *entry = calloc(sizeof *entry + sizes[place], 1);
+        return NULL;
+    *size = sizes[place];
+    binary_entry *entry = calloc(sizeof *entry + *size, 1);
     if (!entry)
-        return;
+        return NULL;
     binaries[place] = entry->binary;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) ==
         CL_SUCCESS)
-        binary_store_save(&tools->store, key, entry, sizes[place]);
+        return entry;
+    free(entry);
+    return NULL;
+}
+
+/* How Intel's CPU runtime starts a binary: an ELF header, and a table of sections that then follow
+ * one another. */
+typedef struct intel_header {
+    unsigned char elf[64];
+    struct {
+        uint64_t before[3], offset, size, after[3];
+    } sections[6];
+} intel_header;
+
+enum {
+    INTEL_IR = 1,
+    INTEL_VERSION = 4,
+    INTEL_NAMES = 5
+};
+
+/* False for any format but the one that this was tested with. */
+static bool read_intel_header(intel_header *header, const unsigned char *binary, size_t size) {
+    static const char names[] = "\0.ocl.ir\0.ocl.meta\0.ocl.obj\0.ocl.ver";
+    static const uint32_t version = 23;
+    if (size < sizeof *header)
+        return false;
+    memcpy(header, binary, sizeof *header);
+    uint64_t end = sizeof *header;
+    for (int i = 0; i <= INTEL_NAMES; end += header->sections[i++].size) {
+        if (header->sections[i].offset != end || header->sections[i].size > size - end)
+            return false;
+    }
+    return header->sections[INTEL_VERSION].size == sizeof version &&
+           header->sections[INTEL_NAMES].size == sizeof names &&
+           !memcmp(binary + header->sections[INTEL_VERSION].offset, &version, sizeof version) &&
+           !memcmp(binary + header->sections[INTEL_NAMES].offset, names, sizeof names);
+}
+
+/* Gives `binary` the shorter IR of `donor`. */
+static bool replace_intel_ir(unsigned char *binary, size_t *size, const unsigned char *donor,
+                             size_t donor_size) {
+    intel_header header, donated;
+    if (!read_intel_header(&header, binary, *size) ||
+        !read_intel_header(&donated, donor, donor_size))
+        return false;
+    const size_t start = header.sections[INTEL_IR].offset;
+    const size_t old_size = header.sections[INTEL_IR].size;
+    const size_t new_size = donated.sections[INTEL_IR].size;
+    if (new_size >= old_size)
+        return false;
+    memcpy(binary + start, donor + donated.sections[INTEL_IR].offset, new_size);
+    memmove(binary + start + new_size, binary + start + old_size, *size - start - old_size);
+    header.sections[INTEL_IR].size = new_size;
+    for (int i = INTEL_IR + 1; i <= INTEL_NAMES; i++)
+        header.sections[i].offset -= old_size - new_size;
+    memcpy(binary, &header, sizeof header);
+    *size -= old_size - new_size;
+    return true;
+}
+
+/* Beside the machine code, Intel's CPU runtime keeps the unoptimised IR, and parsing that twice is
+ * four fifths of a load. An empty program's IR takes its place. A runtime that fell back on it
+ * would find no kernel there, which costs a rebuild. */
+static bool drop_intel_ir(binary_entry *entry, size_t *size, const builder *tools) {
+    const char *source = "void nothing(void) {}";
+    cl_int code;
+    cl_program empty = clCreateProgramWithSource(tools->context, 1, &source, NULL, &code);
+    if (code != CL_SUCCESS)
+        return false;
+    size_t donor_size;
+    binary_entry *donor =
+        clBuildProgram(empty, 1, &tools->device->id, tools->options, NULL, NULL) == CL_SUCCESS
+            ? read_binary(empty, tools, &donor_size)
+            : NULL;
+    clReleaseProgram(empty);
+    built_kernel trial = {0};
+    bool loads = donor && replace_intel_ir(entry->binary, size, donor->binary, donor_size) &&
+                 load_binary(&trial, tools, entry->binary, *size);
+    built_kernel_release(&trial);
+    free(donor);
+    return loads;
+}
+
+/* Failure costs a rebuild. */
+static void save(cl_program program, const builder *tools, digest key) {
+    size_t size;
+    binary_entry *entry = read_binary(program, tools, &size);
+    if (entry && tools->device->is_intel_cpu && !drop_intel_ir(entry, &size, tools)) {
+        free(entry);
+        entry = read_binary(program, tools, &size);
+    }
+    if (entry)
+        binary_store_save(&tools->store, key, entry, size);
     free(entry);
 }
 
