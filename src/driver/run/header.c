@@ -5,6 +5,7 @@
 #include "driver/run/safetensors.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 /* What people have in place of a tensor file. */
@@ -78,37 +79,38 @@ static bool is_control(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
+static bool is_open(iconv_t decoder) {
+    return (intptr_t)decoder != -1;
+}
+
 /* Of the character that starts `bytes`; 0 if it is a control or not valid UTF-8. */
-static size_t printable_length(const uint8_t *bytes, size_t available) {
-    static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    if (bytes[0] < 0x80)
-        return !is_control(bytes[0]);
-    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8 || length > available)
-        return 0;
-    uint32_t code = bytes[0] & 0x7FU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3F);
-    }
-    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    bool is_valid = code >= least_code[length] && code <= 0x10FFFF && !is_surrogate;
-    return is_valid && !is_control(code) ? length : 0;
+static size_t printable_length(iconv_t decoder, const char *bytes, size_t available) {
+    uint32_t code = (uint8_t)*bytes;
+    if (code < 0x80)
+        return !is_control(code);
+    /* There is room for one character, and the input moves on only past a valid one. */
+    char *in = (char *)bytes, *out = (char *)&code;
+    size_t room = sizeof code;
+    if (is_open(decoder))
+        iconv(decoder, &in, &available, &out, &room);
+    return is_control(code) ? 0 : (size_t)(in - bytes);
 }
 
 quoted quote(span text) {
     quoted out = {""};
     size_t length = 0, i = 0;
+    iconv_t decoder = iconv_open("UTF-32LE", "UTF-8");
     /* No character is longer than an escape. */
     while (i < text.length && length + sizeof "\\x00..." < sizeof out.text) {
         const uint8_t *next = (const uint8_t *)text.at + i;
-        size_t plain = printable_length(next, text.length - i);
+        size_t plain = printable_length(decoder, text.at + i, text.length - i);
         memcpy(out.text + length, next, plain);
         length +=
             plain ? plain : (size_t)snprintf(out.text + length, sizeof "\\x00", "\\x%02x", *next);
         i += plain ? plain : 1;
     }
+    if (is_open(decoder))
+        iconv_close(decoder);
     if (i < text.length)
         memcpy(out.text + length, "...", sizeof "...");
     return out;
