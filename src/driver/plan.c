@@ -9,6 +9,8 @@
 typedef struct planner {
     int64_t source_launch; /* or -1 for the plan */
     int64_t case_count;
+    case_filter filter;
+    int exit_status;          /* if the run stops early */
     engine_settings settings; /* with which the engine was opened */
     bool prepared;
     tenred_engine *engine;
@@ -23,7 +25,8 @@ static void print_help(void) {
          "--engine, it plans for a typical device of that kind, and needs none.\n\n"
          "  tenred plan --alg=mean --sdt=f16 --stag=aBx16b 64x256x56x56:1x256x1x1\n"
          "  tenred plan --profile=nvidia --source 16384x4096:1x4096\n\n"
-         "  --source[=N]                print the OpenCL C program of launch N instead [0]");
+         "  --source[=N]                print the OpenCL C program of launch N instead [0]\n"
+         "  --match=REGEX               only the cases whose line matches");
     flags_print_help("The reduction (results are f32 by default, and indices s64)",
                      reduction_flags);
     flags_print_help("Its tensors", layout_flags);
@@ -46,6 +49,12 @@ static bool open_engine(planner *p, const bench_case *c) {
 
 static bool plan_case(void *context, const bench_case *c) {
     planner *p = context;
+    if (!filter_update(&p->filter, c)) {
+        p->exit_status = EXIT_USAGE;
+        return false;
+    }
+    if (!filter_keeps(&p->filter, c))
+        return true;
     tenred_primitive_desc *pd;
     if (!open_engine(p, c) || !problem_from_shapes(&p->problem, &c->request, &c->shapes) ||
         (p->prepared && !succeeded(tenred_engine_prepare(p->engine, &p->problem.desc))) ||
@@ -87,10 +96,12 @@ int plan_command(int argc, char **argv) {
         return failure_report(EXIT_FAILED);
     }
     int status = EXIT_DONE;
+    p->exit_status = EXIT_FAILED;
     if (!take_words(p, argc, argv))
         status = failure_report(EXIT_USAGE);
     else if (!cases_visit(&p->script, plan_case, p))
-        status = failure_report(EXIT_FAILED);
+        status = failure_report(p->exit_status);
+    filter_free(&p->filter);
     tenred_engine_destroy(p->engine);
     script_free(&p->script);
     free(p);

@@ -146,6 +146,17 @@ static void plans_need_no_device(void **state) {
     assert_exit(call(plan_command, "--source=x 8:1"), EXIT_USAGE, "--source=x");
 }
 
+static void plans_only_the_cases_that_match(void **state) {
+    (void)state;
+    /* 8:3 would fail if it were planned. */
+    assert_exit(call(plan_command, "--profile=amd --match=max.*7 --alg=min,max 7:1 8:3 "
+                                   "--match= --alg=mul 9:1"),
+                EXIT_DONE, "--alg=max 7:1");
+    assert_contains(output, "--alg=mul 9:1");
+    assert_null(strstr(output, "--alg=min"));
+    assert_exit(call(plan_command, "--profile=amd --match=( 4:1"), EXIT_USAGE, "--match=(");
+}
+
 static void the_tests_fold_forces_four_phases(void **state) {
     (void)state;
     for (tenred_profile profile = TENRED_PROFILE_CPU; tenred_profile_name(profile); profile++)
@@ -181,6 +192,7 @@ int main(void) {
         cmocka_unit_test(post_ops_keep_their_parts),
         cmocka_unit_test(help_is_there),
         cmocka_unit_test(plans_need_no_device),
+        cmocka_unit_test(plans_only_the_cases_that_match),
         cmocka_unit_test(the_tests_fold_forces_four_phases),
         cmocka_unit_test(random_problems_are_valid_and_repeat),
     };

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,8 +23,7 @@ typedef struct bench {
     runner runner;
     int exit_status; /* if the run stops early */
 
-    const char *pattern; /* what `match` was compiled from */
-    regex_t match;
+    case_filter filter;
     const char *announced_template;
 
     double start;
@@ -80,19 +78,6 @@ static void show_progress(bench *b) {
     b->progress_shown = true;
 }
 
-static bool compile_match(bench *b, const char *pattern) {
-    if (pattern == b->pattern)
-        return true;
-    if (b->pattern)
-        regfree(&b->match);
-    int error = regcomp(&b->match, *pattern ? pattern : ".", REG_EXTENDED | REG_NOSUB);
-    b->pattern = error ? NULL : pattern;
-    char message[200];
-    if (error)
-        regerror(error, &b->match, message, sizeof message);
-    return !error || fail("--match=%s: %s", pattern, message);
-}
-
 static void report_timing(bench *b, const bench_case *c, perf_result *perf) {
     perf->name = c->shapes.name;
     perf->line = c->line;
@@ -113,9 +98,9 @@ static void report_timing(bench *b, const bench_case *c, perf_result *perf) {
 static bool run_case(void *context, const bench_case *c) {
     bench *b = context;
     b->seen++;
-    if (!compile_match(b, c->settings.match))
+    if (!filter_update(&b->filter, c))
         return false;
-    if (regexec(&b->match, c->line, 0, NULL, 0) != 0)
+    if (!filter_keeps(&b->filter, c))
         return true;
     perf_result perf = {.index = b->tests++};
     if (perf.index < c->settings.start) {
@@ -192,8 +177,7 @@ int bench_command(int argc, char **argv) {
         return failure_report(EXIT_FAILED);
     }
     int status = run_script(b, argc, argv);
-    if (b->pattern)
-        regfree(&b->match);
+    filter_free(&b->filter);
     runner_close(&b->runner);
     script_free(&b->script);
     free(b->worst);

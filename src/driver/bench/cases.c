@@ -236,3 +236,26 @@ bool cases_visit(const script *s, bool (*visit)(void *context, const bench_case 
     expansion e = {.command = "", .visit = visit, .context = context};
     return expand(&e, s);
 }
+
+bool filter_update(case_filter *filter, const bench_case *c) {
+    const char *pattern = c->settings.match;
+    if (pattern == filter->pattern)
+        return true;
+    filter_free(filter);
+    int error = regcomp(&filter->match, *pattern ? pattern : ".", REG_EXTENDED | REG_NOSUB);
+    filter->pattern = error ? NULL : pattern;
+    char message[200];
+    if (error)
+        regerror(error, &filter->match, message, sizeof message);
+    return !error || fail("--match=%s: %s", pattern, message);
+}
+
+bool filter_keeps(const case_filter *filter, const bench_case *c) {
+    return regexec(&filter->match, c->line, 0, NULL, 0) == 0;
+}
+
+void filter_free(case_filter *filter) {
+    if (filter->pattern)
+        regfree(&filter->match);
+    filter->pattern = NULL;
+}

@@ -8,6 +8,8 @@
 #include "driver/engine_flags.h"
 #include "driver/problem.h"
 
+#include <regex.h>
+
 enum {
     MAX_CASES = 10000000,
 };
@@ -25,5 +27,16 @@ typedef struct bench_case {
 bool cases_count(const script *s, const char *command, int64_t *count);
 /* Stops, and fails, when `visit` does. */
 bool cases_visit(const script *s, bool (*visit)(void *context, const bench_case *c), void *context);
+
+/* Applies --match. It starts as zeros. */
+typedef struct case_filter {
+    const char *pattern; /* what `match` was compiled from */
+    regex_t match;
+} case_filter;
+
+/* Takes on the case's pattern, and fails if that is no regular expression. */
+bool filter_update(case_filter *filter, const bench_case *c);
+bool filter_keeps(const case_filter *filter, const bench_case *c);
+void filter_free(case_filter *filter);
 
 #endif
