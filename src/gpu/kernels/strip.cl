@@ -99,9 +99,11 @@ INLINE bool steps_by(const context *c, const strip *s, int tensor, int step, sig
     EACH_RESULT (i, s)                                                                             \
         y[i] = IN_POST_OP_TYPE(formula);
 #if ON_CPU
+/* PoCL's vstore16 stores in quarters, which the next pass would have to wait for. */
+typedef reals lane_reals __attribute__((aligned(sizeof(real)), may_alias));
 #define APPLY_TO_LANES(function)                                                                   \
-    _Pragma("nounroll") for (int set = 0; set * CPU_LANES < s->count; set++)                       \
-        vstore16(function(vload16(set, y), alpha, beta), set, y);                                  \
+    _Pragma("nounroll") for (int set = 0; set * CPU_LANES < s->count; set++)(                      \
+        (lane_reals *)y)[set] = function(((lane_reals *)y)[set], alpha, beta);                     \
     APPLY(y[i])
 #else
 #define APPLY_TO_LANES(function) APPLY(function(y[i], alpha, beta))
