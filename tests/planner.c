@@ -107,7 +107,7 @@ static void check_scratchpads(const planning *p) {
         const bool is_last = i == planned->info.launch_count - 1;
         assert_plan(p, planned->launches[i].variant.finishes || !is_last);
         assert_plan(p, planned->launches[i].variant.finishes == is_last || planned->info.general);
-        assert_plan(p, now->splits * now->steps_per_split >= now->steps);
+        assert_plan(p, (now->splits - 1) * now->split_pitch + now->split_span >= now->steps);
         assert_plan(p, (now->splits > 1) == (!is_last || now->arrival_shift > 0));
         const int64_t output_end = now->output + now->splits * split_words;
         assert_plan(p, now->splits == 1 || 4 * output_end <= (int64_t)planned->scratch_size);

@@ -110,7 +110,8 @@ static reducer power_sum(const use *u, double p, double added, double lowest) {
         return exact_power_sum(u, flags | term, p, added, lowest);
 
     bool rescales = false;
-    reducer chosen = inexact_power_sum(u, p, flags | (p == 3 ? OF_CUBES : term), &rescales);
+    unsigned quick_term = p == 3 ? OF_CUBES : p == 1.5 ? OF_THREE_HALVES : term;
+    reducer chosen = inexact_power_sum(u, p, flags | quick_term, &rescales);
     double root = rescales && flags & ROOTED ? 1 / p : 1;
     chosen.parameters[0] = real_bits(u->job, fmin(p, 0x1p100));
     chosen.parameters[1] = real_bits(u->job, pow(added, root));

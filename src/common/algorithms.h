@@ -9,6 +9,7 @@
 #define REDUCER_FLAGS(X)                                                                           \
     X(OF_MAGNITUDES)                                                                               \
     X(OF_SQUARES)                                                                                  \
+    X(OF_THREE_HALVES)                                                                             \
     X(OF_CUBES)                                                                                    \
     X(OF_POWERS)                                                                                   \
     X(OF_NONZEROS)                                                                                 \

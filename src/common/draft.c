@@ -87,7 +87,7 @@ static int64_t wave_size(const draft *d) {
         return wanted_groups(d);
     int64_t state_words = (int64_t)d->words * greater(v->board_places / v->group_size, 1);
     int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) +
-                        (realigns(v) ? 2 : 1) * v->unroll * v->vector_words;
+                        (v->vector_words + realigns(v)) * v->unroll;
     int64_t groups =
         (int64_t)d->tune->groups_per_unit * FULL_OCCUPANCY_REGISTERS / round_up(registers, 8);
     groups = lesser(groups, d->tune->groups_per_unit) * d->tune->group_size /
@@ -105,10 +105,8 @@ static int64_t split_cost(const draft *d, int64_t tiles, int64_t tile_size, int6
     return (tile_size / splits + overhead) * groups;
 }
 
-int64_t steps_per_split(const draft *d) {
+static int64_t choose_splits(const draft *d) {
     const int64_t steps = step_count(d);
-    if (steps == 0 || d->variant.one_step)
-        return greater(steps, 1);
     const int64_t line = d->line ? d->line : d->results;
     const int64_t tiles = d->results / line * divide_up(line, d->width);
     const int64_t result_size = d->job->reduced_count * d->element_size;
@@ -126,6 +124,26 @@ int64_t steps_per_split(const draft *d) {
         if (split_cost(d, tiles, tile_size, filling) < split_cost(d, tiles, tile_size, splits))
             splits = filling;
     }
-    int64_t each = round_up(divide_up(steps, splits), d->steps_per_turn);
-    return clamp(d->max_fold / (d->step_length * row_length(d)), 1, each);
+    return splits;
+}
+
+division in_stretches(int64_t steps, int64_t each) {
+    return (division){steps, greater(divide_up(steps, each), 1), each, each, each};
+}
+
+division divide_steps(const draft *d) {
+    const int64_t steps = step_count(d);
+    if (steps == 0 || d->variant.one_step)
+        return in_stretches(steps, greater(steps, 1));
+    const int64_t turn = d->steps_per_turn;
+    const int64_t splits = lesser(choose_splits(d), divide_up(steps, turn));
+    const int64_t each = round_up(divide_up(steps, splits), turn);
+    const int64_t cap = greater(d->max_fold / (d->step_length * row_length(d)), 1);
+    /* A GPU's memory is fastest when all groups read one stretch of it together, so splits take
+     * turns. */
+    if (!d->tune->on_cpu && each <= cap)
+        return (division){steps, splits, turn, steps, splits * turn};
+    division stretches = in_stretches(steps, lesser(each, cap));
+    stretches.turn_pitch = turn;
+    return stretches;
 }

@@ -53,6 +53,15 @@ typedef struct draft {
     staging staging;
 } draft;
 
+/* How a phase's steps are shared out. `phase` explains the members. */
+typedef struct division {
+    int64_t steps;
+    int64_t splits;
+    int64_t split_pitch;
+    int64_t split_span;
+    int64_t turn_pitch;
+} division;
+
 /* The lanes that share a block read; any number will do where plain loads stand in for it. */
 static inline int sub_group_size(const device_caps *device) {
     return device->sub_group_size ? device->sub_group_size : 16;
@@ -81,7 +90,7 @@ static inline int64_t step_count(const draft *d) {
     return steps_per_run(d) * blocks_size(&d->form.reduced, d->run_block + 1);
 }
 
-/* Whether a GPU's lanes cut each vector from two, which takes registers and time. */
+/* Whether a GPU's lanes may have to read word by word, which takes registers and time. */
 static inline bool realigns(const variant *v) {
     return v->schedule != GPU_STAGED && !v->aligned && !v->windows;
 }
@@ -108,8 +117,10 @@ static inline int64_t wanted_groups(const draft *d) {
 slots start_draft(draft *d, const problem *job, const device_caps *device, extents sizes);
 void draft_first_phase(draft *d, const shape *form);
 run_search way_to_runs(const draft *d);
-/* Few enough to fill the device, and to keep within the error bounds and the cap on folds. */
-int64_t steps_per_split(const draft *d);
+/* Into enough splits to fill the device, and to keep within the error bounds and the cap on folds.
+ */
+division divide_steps(const draft *d);
+division in_stretches(int64_t steps, int64_t each);
 
 void draft_for_cpu(draft *d);
 void draft_for_gpu(draft *d);

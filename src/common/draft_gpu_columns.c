@@ -134,7 +134,10 @@ static bool columns_are_wasteful(const draft *d) {
     const int64_t fewest = d->specialises && !d->variant.aligned && d->width <= d->inner
                                ? INT64_C(4) * VECTOR_SIZE / d->element_size
                                : 0;
-    return fastest_block(d).stride != 1 || has_idle_lanes ||
+    /* Word by word, a sub-group that is spread over many cache lines visits each too often. */
+    const bool is_scattered = d->specialises && realigns(&d->variant) && !d->variant.packed &&
+                              d->across < LANES_PER_LINE / 2;
+    return fastest_block(d).stride != 1 || has_idle_lanes || is_scattered ||
            count < greater(fewest, d->tune->unroll) ||
            greater(d->width, d->inner) * count * d->element_size < d->tune->min_line_size;
 }

@@ -146,7 +146,9 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
             return false;
         int64_t most = element_capacity(b) / results_in(b);
         fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->lengths[ROW], 1));
-        bool could_be_longer = b->lengths[FAR] > 1 && b->lengths[RUN] < b->blocks[RUN].size;
+        bool in_own_pieces = b->lengths[NEAR] > 1 && b->blocks[NEAR].stride > b->blocks[RUN].stride;
+        bool could_be_longer =
+            (b->lengths[FAR] > 1 || in_own_pieces) && b->lengths[RUN] < b->blocks[RUN].size;
         if (!could_be_longer || b->piece_size >= INT64_C(2) * d->tune->burst_size)
             return true;
     }

@@ -138,7 +138,9 @@ typedef struct phase {
     divisor lanes;  /* that share a result's steps */
     int64_t line;
     int64_t steps;
-    int64_t steps_per_split;
+    int64_t split_pitch; /* in steps, from one split's first to the next's */
+    int64_t split_span;  /* the steps from its first on that a split takes its turns in */
+    int64_t turn_pitch;  /* GPU: from one of its turns to the next */
     int64_t splits;
     int64_t input; /* in words of scratch */
     int64_t output;
@@ -146,6 +148,8 @@ typedef struct phase {
     int32_t arrival_shift;  /* a merge on arrival takes 2^this splits at a time */
     int32_t padding_groups; /* the first ones, which have no tile and zero the padding */
     int32_t rows_are_inner; /* CPU columns: each result has `inner` neighbouring columns */
+    int32_t head_groups;    /* the first ones each ask for `head_size` bytes of the source */
+    int32_t head_size;
 } phase;
 
 #endif

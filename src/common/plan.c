@@ -11,9 +11,12 @@
 #define NARROW_LIMIT (INT32_MAX - (1 << 24))
 /* Lanes of a merge that read neighbouring results, so that they read whole sectors. */
 #define MIN_MERGE_WIDTH 8
+/* Over a wider tile, one group's merge takes longer than a launch for many. */
+#define MAX_ARRIVAL_PASSES 4
 #define PADDING_PER_LANE 8
 #define SCRATCH_ALIGNMENT 4
 #define POINTER_SIZE 8
+#define CACHE_LINE 128
 
 const char *schedule_name(schedule kind) {
     static const char *const names[] = {
@@ -45,20 +48,21 @@ static bool needs_wide_numbers(const problem *job, const shape *form) {
     return largest > NARROW_LIMIT;
 }
 
-static launch make_launch(variant kind, int64_t results, int64_t line, int64_t width, int64_t steps,
-                          int64_t each) {
+static launch make_launch(variant kind, int64_t results, int64_t line, int64_t width,
+                          division shares) {
     int64_t tiles_per_line = divide_up(line, width);
     int64_t tiles = results / line * tiles_per_line;
-    int64_t splits = greater(divide_up(steps, each), 1);
-    return (launch){kind, tiles * splits,
+    return (launch){kind, tiles * shares.splits,
                     (phase){.tiles = make_divisor(tiles),
                             .tiles_per_line = make_divisor(tiles_per_line),
                             .line = line,
-                            .steps = steps,
-                            .steps_per_split = each,
-                            .splits = splits,
+                            .steps = shares.steps,
+                            .split_pitch = shares.split_pitch,
+                            .split_span = shares.split_span,
+                            .turn_pitch = shares.turn_pitch,
+                            .splits = shares.splits,
                             .width = make_divisor(width),
-                            .merge_lanes = (int32_t)(kind.group_size / width)}};
+                            .merge_lanes = (int32_t)greater(kind.group_size / width, 1)}};
 }
 
 static variant merge_variant(const draft *d) {
@@ -75,8 +79,8 @@ static launch merge_launch(const draft *d, int64_t results, int64_t parts) {
             lesser(clamp(kind.group_size / lanes, MIN_MERGE_WIDTH, kind.group_size), d->results);
         fold = kind.group_size / width * MERGE_CHAIN;
     }
-    return make_launch(kind, results, results, width, parts,
-                       even_part(parts, lesser(fold, d->max_fold)));
+    return make_launch(kind, results, results, width,
+                       in_stretches(parts, even_part(parts, lesser(fold, d->max_fold))));
 }
 
 /* Only NVIDIA's back end has a fence of device scope that is proven. */
@@ -95,8 +99,8 @@ static void give_role(variant *v, const draft *d, bool whole, bool on_arrival) {
 /* Lists the launches, and counts the phases and the words of each scratchpad. */
 static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad_words[2]) {
     const int64_t results = p->geometry.result_count;
-    launch next = make_launch(d->variant, results, d->line ? d->line : results, d->width,
-                              step_count(d), steps_per_split(d));
+    launch next =
+        make_launch(d->variant, results, d->line ? d->line : results, d->width, divide_steps(d));
     next.phase.across = make_divisor(d->across);
     next.phase.lanes = make_divisor(d->lanes);
     next.phase.rows_are_inner = d->rows_are_inner;
@@ -104,7 +108,7 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
     for (int i = 0;; i++) {
         const int64_t splits = next.phase.splits;
         bool on_arrival = splits > 1 && can_merge_on_arrival(d, &next.variant) &&
-                          d->width <= next.variant.group_size;
+                          d->width <= MAX_ARRIVAL_PASSES * next.variant.group_size;
         give_role(&next.variant, d, splits == 1, on_arrival);
         if (splits > 1)
             pad_words[i % 2] = greater(pad_words[i % 2], splits * results * d->words);
@@ -112,7 +116,7 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
         next.phase.input = (i + 1) % 2 * pad_words[0];
         p->info.launch_count = p->info.phase_count = i + 1;
         if (on_arrival) {
-            int most = log2_up(power_of_two_down(next.variant.group_size / d->width * MERGE_CHAIN));
+            int most = log2_up(power_of_two_down(next.phase.merge_lanes * MERGE_CHAIN));
             int levels = (int)divide_up(log2_up(splits), most);
             next.phase.arrival_shift = (int32_t)divide_up(log2_up(splits), levels);
             p->info.phase_count += levels;
@@ -168,6 +172,14 @@ static void add_padding_groups(launch *last, const draft *d, int64_t elements) {
                                          : (int64_t)last->variant.group_size * PADDING_PER_LANE;
     last->phase.padding_groups = (int32_t)lesser(divide_up(elements, each), 2 * wanted_groups(d));
     last->group_count += last->phase.padding_groups;
+}
+
+/* The groups that start first share the head, less what aligning it may skip. */
+static void add_head_start(launch *first, const draft *d, int64_t src_size) {
+    const int64_t groups = lesser(first->group_count, INT64_C(2) * d->device->compute_units);
+    const int64_t head = clamp(src_size - VECTOR_SIZE, 0, d->tune->head_start);
+    first->phase.head_size = (int32_t)(head / groups / CACHE_LINE * CACHE_LINE);
+    first->phase.head_groups = first->phase.head_size ? (int32_t)groups : 0;
 }
 
 /* That costs a CPU little; and a batch must not change its state's size as it grows. */
@@ -229,6 +241,7 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
     describe_source(g, &entries, &d, &form);
     const int64_t padding = place_results(g, &tail, &entries, job, &form, d.tune->on_cpu);
     add_padding_groups(last, &d, padding);
+    add_head_start(&launches[0], &d, g->src_size);
     last->variant.dense =
         d.specialises && padding == 0 && g->dense_outputs == (1 << job->output_count) - 1;
     result->table = entries.data;

@@ -61,6 +61,7 @@ static const profile profiles[] = {
                                 .groups_per_unit = 4,
                                 .min_split_size = 16 * KIB,
                                 .stream_ratio = 32,
+                                .head_start = 2048 * KIB,
                                 .small_size = 32 * KIB,
                                 .unroll = 4,
                                 .max_unroll = 8,

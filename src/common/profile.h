@@ -34,6 +34,8 @@ typedef struct tuning {
     /* With this many elements to a result, the destination does not mind if the source is marked as
      * read once. 0: never. */
     int stream_ratio;
+    /* Bytes that the memory can bring in the time that a launch takes to reach its first loads. */
+    int head_start;
     /* Columns give a work-group one line of results, so that must come from this many bytes. */
     int min_line_size;
 } tuning;

@@ -112,7 +112,7 @@ static void draw_options(draw *d) {
 }
 
 static void draw_parameters(draw *d, const tenred_alg *algs) {
-    static const char *const powers[] = {"1", "2", "2", "1.5", "3"};
+    static const char *const powers[] = {"1", "2", "2", "1.5", "3", "2.3"};
     static const char *const epsilons[] = {"0", "0.5", "1e-6"};
     static const char *const corrections[] = {"0", "1", "1", "2.5"};
     bool uses_p = false, uses_correction = false;

@@ -21,6 +21,13 @@
 /* A loop of constant length that must vanish, so that the arrays it indexes stay in registers. */
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); i++)
 
+/* Keeps the compiler from preparing for many turns of a loop that seldom has two. */
+#if PTX
+#define AFRESH(variable, kind) __asm__ volatile("" : "+" kind(variable))
+#else
+#define AFRESH(variable, kind)
+#endif
+
 /* A CPU's lanes are the turns of a loop that the compiler makes into one vector operation. It is
  * not told to assume that this is safe: lanes would then share a reducer's own arrays. */
 #define CPU_LANES 16

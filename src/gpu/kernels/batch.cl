@@ -10,9 +10,12 @@
  *
  *     state fold(state s, const batch *b, scalars args)     with #define HAS_FOLD
  *     uint pair(uint a, uint b)                             with #define HAS_PAIR
+ *     #define NEUTRAL                                       the bits of an element
  *
- * `pair` combines two words of packed elements, place by place, into a third. A program holds one
- * copy of the file for each slot, and the defines below give each copy its own names. */
+ * `pair` combines two words of packed elements, place by place, into a third. A NEUTRAL element,
+ * at any index, changes no result; it stands in for those that a load brought and nobody asked for.
+ * A program holds one copy of the file for each slot, and the defines below give each copy its own
+ * names. */
 
 /* A reducer's parameters. */
 typedef struct scalars {
@@ -28,16 +31,18 @@ INLINE real variance_from(real squares, long count, scalars args) {
     return freedom > 0 && count > 0 ? careful_divide(squares, freedom) : NAN;
 }
 
+#define QUADS ((BATCH + 3) / 4)
+
 /* Elements of one result, in registers. Where all are live the compiler knows it. */
 typedef struct batch {
     value x[BATCH];
     number index[BATCH];
     bool live[BATCH];
     bool evenly_spaced; /* their indices are */
-    /* All are live, and these words hold them too. Either each word has one, at `place`, and their
-     * number is a multiple of four; or four words have one at EVERY_PLACE. */
+    /* All are live, and these words hold them too. Either each word has one, at `place`, and
+     * neutral words fill the last quad; or four words have one at EVERY_PLACE. */
     bool in_words;
-    uint words[GREATER(BATCH, 4)];
+    uint words[4 * QUADS];
     int place;
 } batch;
 

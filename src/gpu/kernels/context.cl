@@ -66,10 +66,14 @@ INLINE tile find_tile(const context *c, number group) {
     number in_line = (t.id - line * (number)p->tiles_per_line.value) * (number)p->width.value;
     t.first = line * (number)p->line + in_line;
     t.count = (uint)LESSER((number)p->width.value, (number)p->line - in_line);
-    t.first_step = t.split * (number)p->steps_per_split;
-    t.end_step = LESSER(t.first_step + (number)p->steps_per_split, (number)p->steps);
+    t.first_step = t.split * (number)p->split_pitch;
+    t.end_step = LESSER(t.first_step + (number)p->split_span, (number)p->steps);
     return t;
 }
+
+#define EACH_TURN(n, c, t)                                                                         \
+    _Pragma("nounroll") for (number n = (t)->first_step; n < (t)->end_step;                        \
+                             n += (number)(c)->phase->turn_pitch)
 
 /* The values of RUNS: how much work it is to find one. */
 enum {
@@ -86,49 +90,75 @@ typedef struct segment {
     uint room;    /* elements that are neither padding nor past the run's end */
 } segment;
 
-INLINE number live_length(const context *c, number run) {
-    number length = (number)c->geometry->run_length;
-    EACH_LISTED (i, c->geometry->run_bounds) {
-        bound b = LISTED(bound, c, c->geometry->run_bounds)[i];
-        number at = walk_to(c, b.coordinate, run);
-        if (at >= (number)b.extent)
-            length = 0;
-        else if (b.weight.value)
-            length = LESSER(length, divide((number)b.extent - at - 1, b.weight) + 1);
-    }
-    return length;
-}
-
 INLINE uint step_length(const context *c) {
     return STEP_LENGTH ? STEP_LENGTH : (uint)c->geometry->step_length;
 }
 
-/* A step that is not `wanted` has no room. */
-INLINE segment find_segment_by(const context *c, int runs, number n, bool wanted) {
-    const geometry *g = c->geometry;
-    number run = runs == ONE_RUN ? 0 : divide(n, g->steps_per_run);
-    number start = (n - run * (number)g->steps_per_run.value) * step_length(c);
-    number length = runs == ANY_RUNS ? live_length(c, run) : (number)g->run_length;
-    segment s;
-    s.start = start;
-    s.offset = start * (UNIT_RUN_STRIDE ? ELEMENT_SIZE : (number)g->run_stride);
-    s.index = start * (number)g->index_stride;
-    if (runs == ONE_RUN) {
-        s.index += (number)g->run_index.base;
-    } else if (runs == GRID_OF_RUNS) {
-        s.offset += walk_start(g->run_offset, run);
-        s.index += walk_start(g->run_index, run);
-    } else {
-        s.offset += walk_to(c, g->run_offset, run);
-        s.index += USES_INDEX ? walk_to(c, g->run_index, run) : 0;
+/* A GPU finds the steps of a turn together, so that it reads each entry of the table once. */
+#if ON_CPU
+#define TOGETHER 1
+#else
+#define TOGETHER UNROLL
+#endif
+
+INLINE void walk_together(const context *c, int runs, walk w, const number *n, number *values) {
+    EACH (u, TOGETHER)
+        values[u] = runs == ONE_RUN ? (number)w.base : walk_start(w, n[u]);
+    if (runs != ANY_RUNS)
+        return;
+    EACH_LISTED (i, w.further) {
+        const walk_term term = LISTED(walk_term, c, w.further)[i];
+        EACH (u, TOGETHER)
+            values[u] += walk_term_at(term, n[u]);
     }
-    wanted &= runs != ANY_RUNS || !RAGGED || start < length;
-    s.room = !wanted ? 0 : RAGGED ? (uint)LESSER(length - start, step_length(c)) : step_length(c);
-    return s;
 }
 
+/* Cuts the lengths of runs short where padding starts. */
+INLINE void leave_out_padding(const context *c, const number *run, number *length) {
+    EACH_LISTED (i, c->geometry->run_bounds) {
+        const bound b = LISTED(bound, c, c->geometry->run_bounds)[i];
+        number at[TOGETHER];
+        walk_together(c, ANY_RUNS, b.coordinate, run, at);
+        EACH (u, TOGETHER) {
+            if (at[u] >= (number)b.extent)
+                length[u] = 0;
+            else if (b.weight.value)
+                length[u] = LESSER(length[u], divide((number)b.extent - at[u] - 1, b.weight) + 1);
+        }
+    }
+}
+
+/* Finds steps first, first + pitch... Those from `end` on have no room. */
+INLINE void find_segments_by(const context *c, int runs, number first, uint pitch, number end,
+                             segment *found) {
+    const geometry *g = c->geometry;
+    number run[TOGETHER], length[TOGETHER], offset[TOGETHER], index[TOGETHER];
+    EACH (u, TOGETHER) {
+        run[u] = runs == ONE_RUN ? 0 : divide(first + u * pitch, g->steps_per_run);
+        length[u] = (number)g->run_length;
+    }
+    if (runs == ANY_RUNS)
+        leave_out_padding(c, run, length);
+    walk_together(c, runs, g->run_offset, run, offset);
+    walk_together(c, USES_INDEX ? runs : ONE_RUN, g->run_index, run, index);
+    EACH (u, TOGETHER) {
+        const number n = first + u * pitch;
+        const number start = (n - run[u] * (number)g->steps_per_run.value) * step_length(c);
+        const bool wanted = n < end && (runs != ANY_RUNS || !RAGGED || start < length[u]);
+        const uint room = RAGGED ? (uint)LESSER(length[u] - start, step_length(c)) : step_length(c);
+        found[u].start = start;
+        found[u].offset = (runs == ONE_RUN ? 0 : offset[u]) +
+                          start * (UNIT_RUN_STRIDE ? ELEMENT_SIZE : (number)g->run_stride);
+        found[u].index = index[u] + start * (number)g->index_stride;
+        found[u].room = wanted ? room : 0;
+    }
+}
+
+/* A step that is not `wanted` has no room. */
 INLINE segment find_segment(const context *c, number n, bool wanted) {
-    return find_segment_by(c, RUNS, n, wanted);
+    segment found[TOGETHER];
+    find_segments_by(c, RUNS, n, 0, wanted ? LAST_NUMBER : 0, found);
+    return found[0];
 }
 
 /* Scratch holds, for each split, an array of every result's states. */

@@ -48,8 +48,6 @@ INLINE void deliver_tile(const context *c, const tile *t, const __private uint *
 /* Asks for what a tile's epilogue will read, whose latency would else end every work-group. */
 INLINE void fetch_operands(const context *c, const tile *t) {
 #if PTX && FINISHES && !GENERAL
-    if (!DENSE && c->table && get_local_id(0) < 2)
-        fetch_early(c->table + sizeof(geometry) + 128 * get_local_id(0));
     const uint i = GROUP_SIZE - 1 - get_local_id(0);
     strip s = {.first = t->first + i, .count = 1};
     number offset;

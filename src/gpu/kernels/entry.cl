@@ -21,6 +21,17 @@ INLINE scalars make_scalars(const ulong *bits, int count, const geometry *g) {
     return args;
 }
 
+/* Sets the memory to work on the start of the source while the lanes still find their places. */
+INLINE void fetch_head(const context *c) {
+#if PTX >= 90
+    const uint size = c->phase->head_size;
+    if (get_local_id(0) == 0 && get_group_id(0) < c->phase->head_groups) {
+        const __global uchar *at = c->src + -(uint)(size_t)c->src % 16 + get_group_id(0) * size;
+        __asm__ volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(at), "r"(size));
+    }
+#endif
+}
+
 #define TENSOR_PARAMETER(k) , __global uchar *tensor_##k
 #define BIND_TENSOR(k) c.tensors[k] = tensor_##k + bound_to.tensor_offsets[k];
 #define BIND_SCALARS(k)                                                                            \
@@ -43,6 +54,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) SUB_GROUP_ATTRI
     c.phase = &p;
     c.table = table;
     c.src = src + bound_to.src_offset + g.src_begin;
+    fetch_head(&c);
     c.counters = counters;
     scratch += bound_to.scratch_offset;
     c.scratch = (__global uint *)(scratch + -(uint)(size_t)scratch % 4);

@@ -25,6 +25,17 @@ INLINE real careful_divide(real a, real b) {
     return refined == refined ? refined : rough;
 }
 
+/* Within 2 units in the last place. That of a subnormal may be 0. */
+INLINE real quick_sqrt(real x) {
+#if PTX && !IN_F64
+    float root;
+    __asm__("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+    return root;
+#else
+    return real_sqrt(x);
+#endif
+}
+
 /* 2^x within 3e-7, and exactly 1 at 0. Results below 2^-126 may be 0. */
 INLINE real quick_exp2(real x) {
 #if IN_F64

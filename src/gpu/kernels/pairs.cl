@@ -25,6 +25,16 @@ INLINE uint pair_absmax(uint a, uint b) {
     return pair_max(a & 0x7fff7fff, b & 0x7fff7fff);
 }
 
+#if PTX >= 90 && !IN_F64
+#define HAS_PAIR_EQUAL
+/* All ones in each half where it is. */
+INLINE uint pair_equal(uint a, uint b) {
+    uint both;
+    __asm__("set.eq.u32." PAIR_TYPE " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
+    return both;
+}
+#endif
+
 #elif SRC_IS_FLOAT
 #ifdef SRC_IS_f16
 #define PAIR_NAN_PATTERNS ((ushort)0x3ff)

@@ -15,6 +15,15 @@ enum {
 };
 #endif
 
+INLINE bool OWN(find_neutral)(element *bits) {
+#ifdef NEUTRAL
+    *bits = (element)(NEUTRAL);
+    return true;
+#else
+    return false;
+#endif
+}
+
 typedef union {
     state whole;
     uint words[OWN(words)];
@@ -38,7 +47,7 @@ INLINE state OWN(lift_if_live)(const batch *b, int i, scalars args) {
 INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
 #if defined(HAS_PAIR) && ELEMENT_SIZE < 4
     if (b->in_words && b->place != EVERY_PLACE) {
-        EACH (k, BATCH / 4) {
+        EACH (k, QUADS) {
             value x = decode_packed(PAIR_UP(pair, b->words + 4 * k), b->place);
             s = combine(s, lift(x, 0, args), args);
         }
@@ -65,3 +74,4 @@ INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
 
 #undef HAS_FOLD
 #undef HAS_PAIR
+#undef NEUTRAL

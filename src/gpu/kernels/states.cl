@@ -30,6 +30,20 @@ INLINE states no_elements(void) {
     return s;
 }
 
+INLINE element neutral_element(void) {
+    element bits = 0;
+#define SLOT_NEUTRAL(k) find_neutral_##k(&bits);
+    EACH_SLOT(SLOT_NEUTRAL)
+    return bits;
+}
+
+/* Whether that is neutral in every slot, and for the count. A constant. */
+INLINE bool has_neutral(void) {
+    element bits = 0;
+#define SLOT_AGREES(k) &&find_neutral_##k(&bits) && bits == neutral_element()
+    return !SKIPS_NAN EACH_SLOT(SLOT_AGREES);
+}
+
 INLINE states combine_states(states a, states b, const slot_scalars *args) {
 #define SLOT_COMBINE(k) a.slot_##k = combine_##k(a.slot_##k, b.slot_##k, args->of[k]);
     EACH_SLOT(SLOT_COMBINE)

@@ -40,9 +40,11 @@ INLINE result from_wide(ulong low, long high) {
 /* ---- Integers ---- */
 
 INLINE ulong saturate(result r, long lowest, ulong highest) {
-    bool in_range = r.high < 0 ? r.high == -1 && (long)r.low < 0 && (long)r.low >= lowest
-                               : r.high == 0 && r.low <= highest;
-    return r.wraps || in_range ? r.low : r.high < 0 ? (ulong)lowest : highest;
+    /* Compilers see through this test, and then through the clamp of a narrow value. */
+    const bool is_long = r.high == (long)r.low >> 63;
+    const long clamped = GREATER(LESSER((long)r.low, (long)LESSER(highest, LONG_MAX)), lowest);
+    const ulong beyond = r.high < 0 ? (ulong)lowest : r.high ? highest : LESSER(r.low, highest);
+    return r.wraps ? r.low : is_long ? (ulong)clamped : beyond;
 }
 
 #define INTEGER_TYPE(name, type, bits, lowest, highest)                                            \
@@ -84,6 +86,15 @@ typedef ushort bits_f16;
 typedef ushort bits_bf16;
 typedef uchar bits_f8_e4m3;
 typedef uchar bits_f8_e5m2;
+
+enum {
+    mantissa_of_f64 = 52,
+    mantissa_of_f32 = 23,
+    mantissa_of_f16 = 10,
+    mantissa_of_bf16 = 7,
+    mantissa_of_f8_e4m3 = 3,
+    mantissa_of_f8_e5m2 = 2
+};
 
 #if IN_F64
 INLINE double decode_f64(ulong x) {
@@ -152,18 +163,40 @@ INLINE uint encode_narrow(real x, int width, int mantissa, uint highest, uint na
     return size > 0x7f800000 ? nan : bits >> 31 << (width - 1) | LESSER(narrow, highest);
 }
 
+/* NVIDIA does the same in one instruction. */
+#define CONVERTED(instruction, x)                                                                  \
+    ushort narrow;                                                                                 \
+    __asm__(instruction : "=h"(narrow) : "f"(as_float(round_to_odd(x))));                          \
+    return narrow
+
 INLINE ushort encode_f16(result r) {
-    return encode_narrow(r.rounded, 16, 10, 0x7c00, 0x7e00);
+#if PTX
+    CONVERTED("cvt.rn.f16.f32 %0, %1;", r.rounded);
+#else
+    return encode_narrow(r.rounded, 16, mantissa_of_f16, 0x7c00, 0x7e00);
+#endif
 }
 
 INLINE ushort encode_bf16(result r) {
-    return encode_narrow(r.rounded, 16, 7, 0x7f80, 0x7fc0);
+#if PTX >= 80
+    CONVERTED("cvt.rn.bf16.f32 %0, %1;", r.rounded);
+#else
+    return encode_narrow(r.rounded, 16, mantissa_of_bf16, 0x7f80, 0x7fc0);
+#endif
 }
 
 INLINE uchar encode_f8_e4m3(result r) {
-    return encode_narrow(r.rounded, 8, 3, 0x7e, 0x7f);
+#if PTX >= 89
+    CONVERTED("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %1;", r.rounded);
+#else
+    return encode_narrow(r.rounded, 8, mantissa_of_f8_e4m3, 0x7e, 0x7f);
+#endif
 }
 
 INLINE uchar encode_f8_e5m2(result r) {
-    return encode_narrow(r.rounded, 8, 2, 0x7b, 0x7e);
+#if PTX >= 89
+    CONVERTED("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %1;", r.rounded);
+#else
+    return encode_narrow(r.rounded, 8, mantissa_of_f8_e5m2, 0x7b, 0x7e);
+#endif
 }

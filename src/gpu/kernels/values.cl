@@ -4,6 +4,7 @@ typedef JOIN(bits_, SRC) element;
 #define ELEMENT_BITS (8 * ELEMENT_SIZE)
 
 #if SRC_IS_FLOAT
+#define SRC_MANTISSA JOIN(mantissa_of_, SRC)
 typedef real value;
 typedef real_bits value_bits;
 #elif ELEMENT_SIZE == 8 && SRC_IS_SIGNED
@@ -100,6 +101,22 @@ INLINE value_bits magnitude_of(value x) {
 INLINE value reversed(value x) {
     return ~x;
 }
+#endif
+
+/* Some elements as they are stored. LOWEST_STORED is not LOWEST in the type with no infinity. */
+#if SRC_IS_FLOAT
+#define SIGN_STORED ((element)1 << (ELEMENT_BITS - 1))
+#define ONE_STORED ((SIGN_STORED / 2 - 1) >> SRC_MANTISSA << SRC_MANTISSA)
+#ifdef SRC_IS_f8_e4m3
+#define HIGHEST_STORED 0x7e
+#else
+#define HIGHEST_STORED (2 * ONE_STORED | ONE_STORED)
+#endif
+#define LOWEST_STORED (SIGN_STORED | HIGHEST_STORED)
+#else
+#define ONE_STORED 1
+#define HIGHEST_STORED HIGHEST
+#define LOWEST_STORED LOWEST
 #endif
 
 /* Ranks are in the order of their values, with NaN above everything and -0 below +0. Under

@@ -16,6 +16,11 @@
 #define TEAM 1
 #endif
 
+#ifndef HAS_VOTE
+/* Lanes then part ways, which is only slower. */
+#define all_neighbours(holds) (holds)
+#endif
+
 typedef struct vector {
     uint word[VECTOR_WORDS];
 } vector;
@@ -76,53 +81,48 @@ INLINE vector load_once(const __global uchar *at) {
 #endif
 }
 
-INLINE uint either(bool first, uint a, uint b) {
-    return first ? a : b;
-}
-
-/* The vector that starts `skew` bytes into `low`, and goes on into `high`. */
-INLINE vector realign(vector low, vector high, uint skew) {
-    uint words[2 * VECTOR_WORDS];
-    EACH (w, VECTOR_WORDS) {
-        words[w] = low.word[w];
-        words[w + VECTOR_WORDS] = high.word[w];
-    }
-#if VECTOR_WORDS == 4
-    EACH (w, 6)
-        words[w] = either(skew & 8, words[w + 2], words[w]);
-#endif
-#if VECTOR_WORDS > 1 && ELEMENT_SIZE < 8
-    EACH (w, VECTOR_WORDS + 1)
-        words[w] = either(skew & 4, words[w + 1], words[w]);
-#endif
-    EACH (w, VECTOR_WORDS) {
-        ulong both = as_ulong((uint2)(words[w], words[w + 1]));
-        low.word[w] = (uint)(both >> (ELEMENT_SIZE < 4 ? skew % 4 * 8 : 0));
-    }
-    return low;
-}
-
 INLINE number element_stride(const context *c) {
     return STRIDED || GENERAL ? (number)c->geometry->element_stride : ELEMENT_SIZE;
 }
 
-/* Element by element: for a strided source, and at the two ends of any. Each element enters at the
- * top and pushes the others down, so the loop can stay rolled where it is rare. */
+INLINE element element_at(const context *c, number at) {
+    return at < (number)c->geometry->src_size ? *(const __global element *)(c->src + at) : 0;
+}
+
+/* Element by element: for a strided source, and at the two ends of any. Each word enters at the top
+ * and pushes the others down, so the loop can stay rolled where it is rare. */
 INLINE vector gather(const context *c, number offset, number stride) {
     vector v = no_vector();
-#if STRIDED
+#if STRIDED || ELEMENT_SIZE >= 4
 #pragma unroll
 #else
 #pragma nounroll
 #endif
-    for (int i = 0; i < VECTOR_LENGTH; i++) {
-        number at = offset + place_in_team(i) * stride;
-        element x =
-            at < (number)c->geometry->src_size ? *(const __global element *)(c->src + at) : 0;
-        vector entering = vector_of((uint4)((uint)x, (uint)((ulong)x >> 32), 0, 0));
-        v = ELEMENT_SIZE == VECTOR_SIZE ? entering : realign(v, entering, ELEMENT_SIZE);
+    for (int i = 0; i < VECTOR_LENGTH; i += PER_WORD) {
+        ulong entering = 0;
+        EACH (k, PER_WORD)
+            entering |= (ulong)element_at(c, offset + (place_in_team(i) + k) * stride)
+                        << k * ELEMENT_BITS;
+        const int words = GREATER(ELEMENT_SIZE / 4, 1);
+        EACH (w, VECTOR_WORDS) {
+            const int from = w + words - VECTOR_WORDS;
+            v.word[w] = from < 0 ? v.word[w + words] : (uint)(entering >> 32 * from);
+        }
     }
     return v;
+}
+
+/* Replaces the vectors that no wider load could bring. */
+INLINE void gather_edges(const context *c, const number *offset, const bool *at_edge, vector *v) {
+    bool any = false;
+    EACH (u, UNROLL)
+        any |= at_edge[u];
+    if (!any)
+        return;
+    EACH (u, UNROLL) {
+        if (at_edge[u])
+            v[u] = gather(c, offset[u], element_stride(c));
+    }
 }
 
 #if STRIDED
@@ -145,98 +145,89 @@ INLINE uint4 block_read(const __global uint *block) {
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number last_block = (number)c->geometry->src_size - TEAM * VECTOR_SIZE;
     const number first_word = -(uint)(size_t)c->src % 4;
-    bool usable[UNROLL];
+    bool at_edge[UNROLL];
     EACH (u, UNROLL) {
-        usable[u] = wanted[u] && offset[u] % 4 == first_word && offset[u] <= last_block;
+        const bool usable = wanted[u] && offset[u] % 4 == first_word && offset[u] <= last_block;
+        at_edge[u] = wanted[u] && !usable;
         v[u] = vector_of(
-            block_read((const __global uint *)(c->src + (usable[u] ? offset[u] : first_word))));
+            block_read((const __global uint *)(c->src + (usable ? offset[u] : first_word))));
     }
-    EACH (u, UNROLL) {
-        if (wanted[u] && !usable[u])
-            v[u] = gather(c, offset[u], element_stride(c));
-    }
+    gather_edges(c, offset, at_edge, v);
 }
 
 #elif WINDOWS
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number size = (number)c->geometry->src_size;
     const number inner_end = size - LESSER(size, VECTOR_SIZE - 1);
-    bool any_at_edge = false;
+    bool at_edge[UNROLL];
     EACH (u, UNROLL) {
         v[u] = wanted[u] && offset[u] < inner_end ? load_once(c->src + offset[u]) : no_vector();
-        any_at_edge |= wanted[u] && offset[u] >= inner_end;
+        at_edge[u] = wanted[u] && offset[u] >= inner_end;
     }
-    if (!any_at_edge)
-        return;
-    EACH (u, UNROLL) {
-        if (wanted[u] && offset[u] >= inner_end)
-            v[u] = gather(c, offset[u], ELEMENT_SIZE);
-    }
+    gather_edges(c, offset, at_edge, v);
 }
 
 #else
-/* A vector at an odd address is cut from the two aligned ones round it; the second is a neighbour's
- * first, so it comes from the cache. */
-#if ALIGNED
-/* All vectors share the source's own skew. That is rare, and must not cost the others registers. */
-INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
-    const uint skew = (uint)(size_t)c->src % VECTOR_SIZE;
-    if (skew == 0) {
-        EACH (u, UNROLL)
-            v[u] = wanted[u] ? load_once(c->src + offset[u]) : no_vector();
-        return;
-    }
-    const __global uchar *aligned = c->src - skew;
-    bool inside[UNROLL];
-    EACH (u, UNROLL) {
-        inside[u] =
-            wanted[u] && offset[u] && offset[u] + VECTOR_SIZE < (number)c->geometry->src_size;
-        v[u] = inside[u] ? load_aligned(aligned + offset[u]) : no_vector();
-        if (inside[u])
-            fetch_early(aligned + offset[u] + VECTOR_SIZE);
-    }
-    EACH (u, UNROLL) {
-        if (inside[u])
-            v[u] = realign(v[u], load_aligned(aligned + offset[u] + VECTOR_SIZE), skew);
-        else if (wanted[u])
-            v[u] = gather(c, offset[u], element_stride(c));
-    }
+/* The word that starts `skew` bytes into `low`, and goes on into `high`. */
+INLINE uint straddle(uint low, uint high, uint skew) {
+    return (uint)(as_ulong((uint2)(low, high)) >> skew * 8);
 }
-#else
-/* The branches keep the compiler from waiting for one load before it has issued the next. */
+
+INLINE vector load_pieces(const __global uint *words) {
+    vector v;
+    EACH (w, VECTOR_WORDS) {
+        const ulong wide = ELEMENT_SIZE == 8 ? ((const __global ulong *)words)[w / 2] : 0;
+        v.word[w] = ELEMENT_SIZE == 8 ? (uint)(wide >> w % 2 * 32) : words[w];
+    }
+    return v;
+}
+
+/* Word by word, which takes few registers and no shuffling; the cache serves all but the first.
+ * Narrow elements take one more. */
+INLINE void load_unaligned(const context *c, const number *offset, const bool *wanted, vector *v) {
+    const int reach = VECTOR_SIZE + (ELEMENT_SIZE < 4 ? 4 : 0);
+    const number size = (number)c->geometry->src_size;
+    const number inner_end = element_stride(c) == ELEMENT_SIZE ? size - LESSER(size, reach - 1) : 0;
+    uint skew[UNROLL], next[UNROLL];
+    bool at_edge[UNROLL];
+    EACH (u, UNROLL) {
+        skew[u] =
+            ELEMENT_SIZE < 4 ? ((ALIGNED ? 0 : (uint)offset[u]) + (uint)(size_t)c->src) % 4 : 0;
+        const bool inside = offset[u] - skew[u] < inner_end || (ALIGNED && ELEMENT_SIZE >= 4);
+        const __global uint *words = (const __global uint *)(c->src + (offset[u] - skew[u]));
+        v[u] = no_vector();
+        next[u] = 0;
+        if (wanted[u] & inside) {
+            v[u] = load_pieces(words);
+            next[u] = reach > VECTOR_SIZE ? words[VECTOR_WORDS] : 0;
+        }
+        at_edge[u] = wanted[u] & !inside;
+    }
+    EACH (u, UNROLL) {
+        EACH (w, VECTOR_WORDS)
+            v[u].word[w] =
+                straddle(v[u].word[w], w + 1 < VECTOR_WORDS ? v[u].word[w + 1] : next[u], skew[u]);
+    }
+    gather_edges(c, offset, at_edge, v);
+}
+
+/* With ALIGNED, only the source's start can be off. */
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number size = (number)c->geometry->src_size;
-    const bool contiguous = element_stride(c) == ELEMENT_SIZE;
-    const number inner_end = contiguous ? size - LESSER(size, 2 * VECTOR_SIZE - 1) : 0;
-    uint skew[UNROLL], any_skew = 0;
-    bool inside[UNROLL], any_at_edge = false;
-    EACH (u, UNROLL) {
-        skew[u] = ((uint)offset[u] + (uint)(size_t)c->src) % VECTOR_SIZE;
-        inside[u] = wanted[u] && offset[u] - skew[u] < inner_end;
-        v[u] = inside[u] ? load_once(c->src + (offset[u] - skew[u])) : no_vector();
-        any_skew |= skew[u];
-        any_at_edge |= wanted[u] != inside[u];
+    uint address_bits = (uint)(size_t)c->src;
+    bool all_fit = element_stride(c) == ELEMENT_SIZE;
+    EACH (u, ALIGNED ? 0 : UNROLL) {
+        address_bits |= wanted[u] ? (uint)offset[u] : 0;
+        all_fit &= !wanted[u] || offset[u] < size - LESSER(size, VECTOR_SIZE - 1);
     }
-    if (!any_skew && !any_at_edge)
-        return;
-
-    vector high[UNROLL];
-    EACH (u, UNROLL) {
-        const __global uchar *next = c->src + (offset[u] - skew[u]) + VECTOR_SIZE;
-        high[u] = inside[u] ? load_once(next) : no_vector();
+    const bool aligned = all_fit && address_bits % VECTOR_SIZE == 0;
+    if (ALIGNED ? aligned : all_neighbours(aligned)) {
+        EACH (u, UNROLL)
+            v[u] = wanted[u] ? load_once(c->src + offset[u]) : no_vector();
+    } else {
+        load_unaligned(c, offset, wanted, v);
     }
-    if (any_at_edge) {
-        EACH (u, UNROLL) {
-            if (wanted[u] && !inside[u]) {
-                v[u] = gather(c, offset[u], element_stride(c));
-                skew[u] = 0;
-            }
-        }
-    }
-    EACH (u, UNROLL)
-        v[u] = realign(v[u], high[u], skew[u]);
 }
-#endif
 #endif
 
 /* The elements by which a window starts before `offset`. */
@@ -265,14 +256,41 @@ INLINE bool is_in(range live, int i) {
     return (~0u << begin & ~(~0u << end)) >> i & 1;
 }
 
-INLINE void find_segments_by(const context *c, int runs, number first, uint pitch, number end,
-                             segment *covered) {
-    EACH (u, UNROLL)
-        covered[u] = find_segment_by(c, runs, first + u * pitch, first + u * pitch < end);
+INLINE vector neutral_vector(void) {
+    const ulong words = neutral_element() * (~0ul / (element)~0ul);
+    return vector_of(as_uint2(words).xyxy);
 }
 
-/* Finds steps first, first + pitch... A program that can find any run still takes the short way
- * where that does. */
+/* Makes all other elements neutral. At least one is live. */
+INLINE vector keep_live(vector v, range live) {
+    const vector neutral = neutral_vector();
+#if PTX && ELEMENT_SIZE < 4 && !BLOCK_READS
+    /* A hex digit for each byte. */
+    const uint before = WINDOWS ? (uint)GREATER(live.begin, 0) * ELEMENT_SIZE * 4 : 0;
+    const uint after = 64 - (uint)LESSER(live.end, VECTOR_LENGTH) * ELEMENT_SIZE * 4;
+    const ulong choices = 0x7654765476547654 ^ (0x4444444444444444 << before & ~0ul >> after);
+    EACH (w, VECTOR_WORDS)
+        v.word[w] = permute(v.word[w], neutral.word[w], (uint)(choices >> 16 * w));
+#else
+    EACH (w, VECTOR_WORDS) {
+        uint kept = 0;
+        EACH (k, PER_WORD) {
+            const uint bits = (uint)(element)~0ul << (k * ELEMENT_BITS % 32);
+            kept |= is_in(live, place_in_team(4 * w / ELEMENT_SIZE + k)) ? bits : 0;
+        }
+        v.word[w] = (v.word[w] & kept) | (neutral.word[w] & ~kept);
+    }
+#endif
+    return v;
+}
+
+/* Whether neighbours can all take the way for whole vectors. Where some cannot, it is faster for
+ * none to. That changes roundings, which only windows may. */
+INLINE bool are_whole(bool own) {
+    return WINDOWS ? all_neighbours(own) : own;
+}
+
+/* A program that can find any run still takes the short way where that does. */
 INLINE void find_segments(const context *c, number first, uint pitch, number end,
                           segment *covered) {
     if (GENERAL && c->geometry->runs == ONE_RUN)

@@ -49,21 +49,15 @@ INLINE states gather_board(const context *c, const __local uint *board, uint fir
     return combine_all(c, parts);
 }
 
-/* Puts on the board the states of `count` splits, `gap` apart from `first` on, and returns the
- * number of copies. The tile is no wider than the group. */
-INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, long pad,
-                         number first, number gap, uint count) {
-    const uint lanes = LESSER((uint)c->phase->merge_lanes, (count + FAN_IN - 1) / FAN_IN);
-    const uint lane = divide(lane_number(), c->phase->width);
-    const uint column = lane_number() - lane * (uint)c->phase->width.value;
-    if (lane >= lanes || column >= t->count)
-        return lanes;
+/* Combines the states of every `lanes`-th of `count` splits, from `next` on. */
+INLINE states gather_splits(const context *c, const __global uint *at, size_t pitch, uint next,
+                            uint lanes, uint count) {
     const size_t plane = c->geometry->result_count;
-    const size_t pitch = lanes * gap * WORDS * plane;
-    const __global uint *at = scratch_at(c, pad, first + lane * gap, t->first + column);
     states s = no_elements();
 #pragma nounroll
-    for (uint next = lane; next < count; next += FAN_IN * lanes) {
+    for (; next < count; next += FAN_IN * lanes) {
+        AFRESH(next, "r");
+        AFRESH(at, "l");
         states parts[FAN_IN];
         EACH (k, FAN_IN) {
             parts[k] = next + k * lanes < count ? load_global(at, plane) : no_elements();
@@ -71,7 +65,44 @@ INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, l
         }
         s = combine_states(s, combine_all(c, parts), &c->args);
     }
-    put(board, lane * t->count + column, s);
+    return s;
+}
+
+/* Asks at once for all that a merge of several rounds will read. */
+INLINE void fetch_splits(const context *c, const tile *t, const __global uint *first, size_t pitch,
+                         uint count) {
+    const uint lines = LESSER(GROUP_SIZE, 4); /* of 32 words, that lanes ask for side by side */
+#pragma nounroll
+    for (uint n = lane_number() / lines; n < count * WORDS; n += GROUP_SIZE / lines) {
+        AFRESH(n, "r");
+        const __global uint *words =
+            first + n / WORDS * pitch + n % WORDS * c->geometry->result_count;
+#pragma nounroll
+        for (uint i = lane_number() % lines * 8; i < t->count; i += lines * 8)
+            fetch_early((const __global uchar *)(words + i));
+    }
+}
+
+/* Puts on the board the states of `count` splits, `gap` apart from `first` on, and returns the
+ * number of copies. */
+INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, long pad,
+                         number first, number gap, uint count) {
+    const uint lanes = LESSER((uint)c->phase->merge_lanes, (count + FAN_IN - 1) / FAN_IN);
+    const uint width = (uint)c->phase->width.value;
+    const size_t pitch = gap * WORDS * c->geometry->result_count;
+    const __global uint *words = scratch_at(c, pad, first, t->first);
+#ifdef FETCH
+    if (PTX && (count > FAN_IN * lanes || width > GROUP_SIZE))
+        fetch_splits(c, t, words, pitch, count);
+#endif
+#pragma nounroll
+    for (uint i = lane_number(); i < lanes * width; i += GROUP_SIZE) {
+        AFRESH(i, "r");
+        const uint lane = divide(i, c->phase->width), column = i - lane * width;
+        if (column < t->count)
+            put(board, lane * t->count + column,
+                gather_splits(c, words + lane * pitch + column, lanes * pitch, lane, lanes, count));
+    }
     return lanes;
 }
 
@@ -109,6 +140,7 @@ INLINE void deliver_board(const context *c, tile t, __local uint *board, uint co
             barrier(CLK_LOCAL_MEM_FENCE);
 #pragma nounroll
             for (uint i = lane_number(); i < copies * t.count; i += GROUP_SIZE) {
+                AFRESH(i, "r");
                 states s = alone ? get(board, i) : gather_board(c, board, i, copies * t.count, end);
                 if (copies == 1)
                     deliver(c, whole, t.split, t.first + i, s);

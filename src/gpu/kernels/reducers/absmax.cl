@@ -2,6 +2,8 @@
 
 typedef value_bits state;
 
+#define NEUTRAL 0
+
 INLINE state identity(void) {
     return 0;
 }

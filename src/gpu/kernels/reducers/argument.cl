@@ -16,8 +16,10 @@ INLINE state OWN(candidate)(value x, number index) {
 
 INLINE state identity(void) {
 #ifdef SMALLEST
+#define NEUTRAL HIGHEST_STORED
     state s = OWN(candidate)(HIGHEST, 0);
 #else
+#define NEUTRAL LOWEST_STORED
     state s = OWN(candidate)(LOWEST, 0);
 #endif
     s.turn = LAST_NUMBER;
@@ -35,36 +37,57 @@ INLINE state combine(state a, state b, scalars args) {
     return s;
 }
 
+/* Of an evenly spaced batch. */
+INLINE number OWN(spacing)(const batch *b) {
+    return b->index[BATCH > 1] - b->index[0];
+}
+
+INLINE bool OWN(first_wins)(const batch *b) {
+    return ((signed_number)OWN(spacing)(b) < 0) == TIES_LAST;
+}
+
 #define HAS_FOLD
 #if ELEMENT_SIZE < 4 && !(SRC_IS_FLOAT && (RANKS_ARE_FLOATS || IN_F64))
 #define HAS_KEYS 1
 /* A narrow value's rank leaves room for its place in the batch, so one maximum finds both. */
 INLINE state OWN(best_by_keys)(const batch *b) {
     const int shift = SRC_IS_FLOAT ? 0 : 5;
-    const number spacing = b->index[BATCH > 1] - b->index[0];
-    const int flip = ((signed_number)spacing < 0) == TIES_LAST ? 31 : 0;
+    const int flip = OWN(first_wins)(b) ? 31 : 0;
     int best = INT_MIN;
     EACH (i, BATCH) {
         int key = (int)OWN(candidate)(b->x[i], 0).top * (1 << shift) + (i ^ flip);
         best = GREATER(best, b->live[i] ? key : INT_MIN);
     }
-    state s = OWN(candidate)(0, b->index[0] + (number)((best & 31) ^ flip) * spacing);
+    state s = OWN(candidate)(0, b->index[0] + (number)((best & 31) ^ flip) * OWN(spacing)(b));
     s.top = (rank)((best & ~31) >> shift);
     return best == INT_MIN ? identity() : s;
 }
 #endif
 
+#if ELEMENT_SIZE == 2
+INLINE uint OWN(better_pair)(uint a, uint b) {
+#ifdef SMALLEST
+    return pair_min(a, b);
+#else
+    return pair_max(a, b);
+#endif
+}
+
+/* A word with the best element at the batch's place, or at both. */
+INLINE uint OWN(best_word)(const batch *b) {
+    uint best = PAIR_UP(OWN(better_pair), b->words);
+    if (is_packed(b))
+        return OWN(better_pair)(best, best << 16 | best >> 16);
+    EACH (k, QUADS - 1)
+        best = OWN(better_pair)(best, PAIR_UP(OWN(better_pair), b->words + 4 * k + 4));
+    return best;
+}
+#endif
+
 INLINE rank OWN(top_of)(const batch *b) {
 #if ELEMENT_SIZE == 2
-    if (is_packed(b)) {
-#ifdef SMALLEST
-        uint both = PAIR_UP(pair_min, b->words);
-#else
-        uint both = PAIR_UP(pair_max, b->words);
-#endif
-        return higher(OWN(candidate)(decode_packed(both, 0), 0).top,
-                      OWN(candidate)(decode_packed(both, 1), 0).top);
-    }
+    if (b->in_words)
+        return OWN(candidate)(decode_packed(OWN(best_word)(b), GREATER(b->place, 0)), 0).top;
 #endif
     rank top = identity().top;
     EACH (i, BATCH) {
@@ -75,6 +98,17 @@ INLINE rank OWN(top_of)(const batch *b) {
 }
 
 INLINE number OWN(first_at)(rank top, const batch *b, bool is_nan) {
+#ifdef HAS_PAIR_EQUAL
+    if (b->in_words && b->evenly_spaced && !is_nan) {
+        uint hits = 0; /* a bit for each element */
+        EACH (k, is_packed(b) ? 4 : BATCH)
+            hits |= pair_equal(b->words[k], OWN(best_word)(b)) &
+                    (is_packed(b) ? 0x20001 << 2 * k : 0x10001 << k);
+        hits = (ushort)(is_packed(b) ? hits | hits >> 16 : hits >> 16 * b->place);
+        const uint winner = 31 - clz(OWN(first_wins)(b) ? hits & -hits : hits);
+        return OWN(candidate)(0, b->index[0] + winner * OWN(spacing)(b)).turn;
+    }
+#endif
     number turn = LAST_NUMBER;
     EACH (i, BATCH) {
         state next = OWN(candidate)(b->x[i], b->index[i]);
@@ -100,5 +134,8 @@ INLINE state fold(state s, const batch *b, scalars args) {
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {
+    /* A neutral element can win only where all tie with it. */
+    if (!SKIPS_NAN && s.top == OWN(candidate)(decode((element)(NEUTRAL)), 0).top)
+        s.turn = TIES_LAST ? ~(number)(count - 1) : 0;
     *out = from_unsigned(s.turn == LAST_NUMBER ? 0 : TIES_LAST ? ~s.turn : s.turn);
 }

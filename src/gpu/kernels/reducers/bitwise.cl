@@ -5,8 +5,10 @@ typedef value_bits state;
 
 INLINE state identity(void) {
 #ifdef BY_AND
-    return LOWEST | HIGHEST;
+#define NEUTRAL (LOWEST | HIGHEST)
+    return NEUTRAL;
 #else
+#define NEUTRAL 0
     return 0;
 #endif
 }

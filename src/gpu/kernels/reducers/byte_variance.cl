@@ -12,6 +12,8 @@ typedef struct {
     OWN(total) squares;
 } state;
 
+#define NEUTRAL 0
+
 INLINE state identity(void) {
     state s = {0, 0};
     return s;
@@ -32,7 +34,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
     int sum = 0, squares = 0;
 #ifdef HAS_BYTE_DOT
     if (b->in_words) {
-        EACH (k, BATCH / 4) {
+        EACH (k, QUADS) {
             sum = add_byte_dot(sum, own_bytes(b, k), 0x01010101);
             squares = add_byte_dot(squares, own_bytes(b, k), own_bytes(b, k));
         }

@@ -16,8 +16,10 @@ INLINE state lift(value x, long index, scalars args) {
 
 INLINE state identity(void) {
 #ifdef SMALLEST
+#define NEUTRAL HIGHEST_STORED
     return rank_of(reversed(HIGHEST));
 #else
+#define NEUTRAL LOWEST_STORED
     return rank_of(LOWEST);
 #endif
 }

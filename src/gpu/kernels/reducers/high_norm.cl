@@ -7,6 +7,8 @@ typedef struct {
     real powers;
 } state;
 
+#define NEUTRAL 0
+
 INLINE state identity(void) {
     state s = {0, 0};
     return s;

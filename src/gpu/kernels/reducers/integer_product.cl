@@ -7,6 +7,8 @@ typedef struct __attribute__((packed, aligned(4))) {
     float rough;
 } state;
 
+#define NEUTRAL ONE_STORED
+
 INLINE state identity(void) {
     state s = {1, 1.0f};
     return s;

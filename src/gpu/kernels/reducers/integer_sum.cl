@@ -45,6 +45,8 @@ INLINE result OWN(total)(state s) {
 }
 #endif
 
+#define NEUTRAL 0
+
 INLINE state identity(void) {
     return OWN(widen)(0, 0);
 }
@@ -93,7 +95,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
 #ifdef HAS_BYTE_DOT
     if (b->in_words) {
-        EACH (k, BATCH / 4)
+        EACH (k, QUADS)
             part = OWN(add_bytes)(part, own_bytes(b, k));
         return s + part;
     }

@@ -6,6 +6,10 @@ typedef struct {
     real sum;
 } state;
 
+#if SRC_IS_FLOAT && !defined(SRC_IS_f8_e4m3)
+#define NEUTRAL LOWEST_STORED
+#endif
+
 INLINE state identity(void) {
     state s = {-REAL_MAX, 0};
     return s;

@@ -1,6 +1,7 @@
-/* The sum of magnitudes to a low power, and with ROOTED its root. The power is 2 or 3 (OF_SQUARES,
- * OF_CUBES) or args.at[0]. To stay in range, magnitudes are taken in a unit, a power of two near
- * the largest so far. args.at[1] is added, under ROOTED as one more element; args.at[2] is a floor.
+/* The sum of magnitudes to a low power, and with ROOTED its root. The power is 1.5, 2 or 3
+ * (OF_THREE_HALVES, OF_SQUARES, OF_CUBES) or args.at[0]. To stay in range, magnitudes are taken in
+ * a unit, a power of two near the largest so far. args.at[1] is added, under ROOTED as one more
+ * element; args.at[2] is a floor.
  */
 
 typedef struct {
@@ -8,13 +9,17 @@ typedef struct {
     real powers;
 } state;
 
+#define NEUTRAL 0
+
 INLINE state identity(void) {
     state s = {REAL_MIN, 0};
     return s;
 }
 
 INLINE real OWN(power)(real x, scalars args) {
-#if defined(OF_SQUARES)
+#if defined(OF_THREE_HALVES)
+    return real_abs(x) * quick_sqrt(real_abs(x));
+#elif defined(OF_SQUARES)
     return x * x;
 #elif defined(OF_CUBES)
     return x * x * real_abs(x);
@@ -71,7 +76,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
         x[i] = b->live[i] ? (real)b->x[i] : 0;
         size = quick_max(real_abs(x[i]), size);
     }
-#if !ON_CPU && defined(OF_POWERS)
+#if !ON_CPU && (defined(OF_POWERS) || defined(OF_THREE_HALVES))
     /* The unit seldom changes, and its power costs as much as an element's. */
     inverse = OWN(inverse_of)(as_real_bits(s.unit));
     if (size >= 2 * s.unit)

@@ -2,6 +2,8 @@
 
 typedef real state;
 
+#define NEUTRAL ONE_STORED
+
 INLINE state identity(void) {
     return 1;
 }

@@ -1,8 +1,10 @@
-/* A sum in floating point: of the values, or of their magnitudes to the power 1, 2, 3 or
- * args.at[0] (OF_MAGNITUDES, OF_SQUARES, OF_CUBES, OF_POWERS). Those get args.at[1] added and a
- * floor of args.at[2]. */
+/* A sum in floating point: of the values, or of their magnitudes to the power 1, 1.5, 2, 3 or
+ * args.at[0] (OF_MAGNITUDES, OF_THREE_HALVES, OF_SQUARES, OF_CUBES, OF_POWERS). Those get
+ * args.at[1] added and a floor of args.at[2]. */
 
 typedef real state;
+
+#define NEUTRAL 0
 
 INLINE state identity(void) {
     return 0;
@@ -11,6 +13,8 @@ INLINE state identity(void) {
 INLINE state lift(value x, long index, scalars args) {
 #if defined(OF_MAGNITUDES)
     return real_abs((real)x);
+#elif defined(OF_THREE_HALVES)
+    return real_abs((real)x) * quick_sqrt(real_abs((real)x));
 #elif defined(OF_SQUARES)
     return (real)x * (real)x;
 #elif defined(OF_CUBES)
@@ -43,15 +47,18 @@ INLINE uint pair(uint a, uint b) {
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-#if defined(OF_MAGNITUDES) || defined(OF_SQUARES) || defined(OF_CUBES) || defined(OF_POWERS)
+#if defined(OF_MAGNITUDES) || defined(OF_THREE_HALVES) || defined(OF_SQUARES) ||                   \
+    defined(OF_CUBES) || defined(OF_POWERS)
     s = at_least(s + args.at[1], args.at[2]);
 #endif
 #if defined(AVERAGED)
     s = careful_divide(s, (real)count);
+#elif defined(ROOTED) && defined(OF_SQUARES)
+    s = real_sqrt(s);
 #elif defined(ROOTED) && defined(OF_CUBES)
     s = quick_root(s, 3);
 #elif defined(ROOTED)
-    s = real_sqrt(s);
+    s = quick_root(s, REAL(1.5));
 #endif
     *out = from_real(s);
 }

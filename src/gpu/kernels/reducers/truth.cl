@@ -4,8 +4,10 @@ typedef value_bits state;
 
 INLINE state identity(void) {
 #ifdef OF_ALL
+#define NEUTRAL ONE_STORED
     return 1;
 #else
+#define NEUTRAL 0
     return 0;
 #endif
 }

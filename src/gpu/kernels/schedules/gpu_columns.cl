@@ -82,8 +82,10 @@ INLINE void fold_columns(const context *c, const share *own, states *s, const ve
             b.live[u] = whole || (PACKED ? is_in(live[u], i) : covered[u].room != 0);
             b.words[u] = v[u].word[i / PER_WORD];
         }
+        EACH (u, 4 * QUADS - BATCH)
+            b.words[BATCH + u] = neutral_vector().word[0];
         b.evenly_spaced = RUNS == ONE_RUN;
-        b.in_words = whole && BATCH % 4 == 0;
+        b.in_words = whole && (BATCH % 4 == 0 || (BATCH % 4 == 3 && has_neutral()));
         b.place = i % PER_WORD;
         s[i] = fold_states(s[i], &b, &c->args);
     }
@@ -103,7 +105,16 @@ INLINE void fold_steps(const context *c, const share *own, states *s, const segm
     }
     vector v[UNROLL];
     load_vectors(c, offset, wanted, v);
-    if (whole)
+    if (has_neutral() && !whole) {
+        EACH (u, UNROLL) {
+            if (PACKED ? live[u].end <= 0 : !wanted[u])
+                v[u] = neutral_vector();
+            else if (PACKED)
+                v[u] = keep_live(v[u], live[u]);
+        }
+    }
+    const bool as_whole = has_neutral() || are_whole(whole || !any);
+    if (any && as_whole)
         fold_columns(c, own, s, v, covered, live, true);
     else if (any)
         fold_columns(c, own, s, v, covered, live, false);
@@ -116,8 +127,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     EACH (i, VECTOR_LENGTH)
         s[i] = no_elements();
 
-#pragma nounroll
-    for (number n = t->first_step; n < t->end_step; n += UNROLL * lanes) {
+    EACH_TURN (n, c, t) {
         segment covered[UNROLL];
         find_segments(c, n + own.lane, lanes, own.active ? t->end_step : 0, covered);
         fold_steps(c, &own, s, covered);

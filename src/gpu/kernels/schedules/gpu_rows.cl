@@ -36,9 +36,13 @@ INLINE states fold_steps(const context *c, states s, number base, const segment 
         const bool whole = WINDOWS ? wanted[u] && position[u] <= length - VECTOR_LENGTH
                                    : covered[u].room == TEAM * VECTOR_LENGTH;
         const range live = WINDOWS ? overlap(position[u], length) : overlap(0, covered[u].room);
-        if (whole)
+        const bool in_part = (RAGGED || WINDOWS) && !whole && wanted[u] && live.end > 0;
+        if (has_neutral() && in_part)
+            v[u] = keep_live(v[u], live);
+        const bool as_whole = has_neutral() || are_whole(!in_part);
+        if (as_whole && (whole || in_part))
             s = fold_vector(c, s, v[u], index[u], live, true);
-        else if ((RAGGED || WINDOWS) && wanted[u] && live.end > 0)
+        else if (!as_whole && (whole || in_part))
             s = fold_vector(c, s, v[u], index[u], live, false);
     }
     return s;
@@ -53,8 +57,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const number end = row < t->count ? t->end_step : 0;
 
     states s = no_elements();
-#pragma nounroll
-    for (number n = t->first_step; n < t->end_step; n += UNROLL * teams) {
+    EACH_TURN (n, c, t) {
         segment covered[UNROLL];
         find_segments(c, n + lane / TEAM, teams, end, covered);
         s = fold_steps(c, s, base, covered);

@@ -6,6 +6,10 @@
  * IN_PIECES: the box is not one contiguous piece. FLAT_RESULTS: its results lie in one kept block.
  * ONE_BATCH: a result's elements are exactly one batch. */
 
+/* Results that a lane works on together, where each is too little to cover local memory's latency.
+ */
+#define AT_ONCE (ONE_BATCH && DENSE ? 4 : 1)
+
 INLINE uint4 words_of(vector v) {
     return (uint4)(v.word[0], v.word[1], v.word[2], v.word[3]);
 }
@@ -71,8 +75,9 @@ INLINE states fold_staged(const context *c, states s, const __local element *ele
         along * (number)layout->along.index_stride + beside * (number)layout->beside.index_stride;
     batch b;
     EACH (i, BATCH) {
-        b.live[i] = whole || i * gap < length - along;
-        b.x[i] = decode(b.live[i] ? elements[i * gap * stride] : 0);
+        const bool exists = whole || i * gap < length - along;
+        b.x[i] = decode(exists ? elements[i * gap * stride] : neutral_element());
+        b.live[i] = exists || has_neutral();
         b.index[i] = index + i * gap * (number)layout->along.index_stride;
     }
     b.evenly_spaced = true;
@@ -126,12 +131,18 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
 #if ONE_STEP
     const segment covered = find_segment(c, 0, true);
     const __local element *box = stage_step(c, base + covered.offset, stage);
-#if ONE_BATCH && DENSE
-#pragma unroll 4
-#else
+    uint column = lane_number();
 #pragma nounroll
-#endif
-    for (uint column = lane_number(); column < t->count; column += GROUP_SIZE) {
+    for (; AT_ONCE > 1 && column + (AT_ONCE - 1) * GROUP_SIZE < t->count;
+         column += AT_ONCE * GROUP_SIZE) {
+        states s[AT_ONCE];
+        EACH (k, AT_ONCE)
+            s[k] = fold_step(c, box + place_of(c, column + k * GROUP_SIZE), covered, 0);
+        EACH (k, AT_ONCE)
+            deliver(c, true, 0, t->first + column + k * GROUP_SIZE, s[k]);
+    }
+#pragma nounroll
+    for (; column < t->count; column += GROUP_SIZE) {
         states s = fold_step(c, box + place_of(c, column), covered, 0);
         deliver(c, true, 0, t->first + column, s);
     }
@@ -141,8 +152,7 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     const bool active = lane < (uint)c->phase->lanes.value && column < t->count;
     const uint place = place_of(c, column);
     states s = no_elements();
-#pragma nounroll
-    for (number n = t->first_step; n < t->end_step; n++) {
+    EACH_TURN (n, c, t) {
         const segment covered = find_segment(c, n, true);
         const __local element *elements = stage_step(c, base + covered.offset, stage) + place;
         /* A step on its own first, which keeps the chain of roundings short. */
