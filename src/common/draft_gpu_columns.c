@@ -66,6 +66,11 @@ static int64_t shape_packed(draft *d) {
     return 4 * whole_lines * d->across <= v->group_size ? whole_lines : 1;
 }
 
+/* One wave of tiles twice as large is faster than a full one and a part. */
+static bool spills_over(const draft *d, int64_t tiles) {
+    return tiles > wanted_groups(d) && tiles < wanted_groups(d) * 7 / 4;
+}
+
 /* The lanes down a wide tile, before windows have their say. */
 static int64_t wide_lanes(const draft *d) {
     const variant *v = &d->variant;
@@ -74,10 +79,9 @@ static int64_t wide_lanes(const draft *d) {
     const int64_t burst = clamp(burst_size / (INT64_C(4) * v->vector_words), 1, v->group_size);
     int64_t lanes = clamp(wanted_lanes(d), 1, v->group_size / burst);
 
-    /* One wave of wider tiles is faster than a full one and a part. */
     const int64_t tile_span = v->group_size / lanes * vector_length(d, v);
     const int64_t tiles = d->results / d->inner * divide_up(line_span(d), tile_span);
-    if (lanes > 1 && tiles > wanted_groups(d) && tiles < wanted_groups(d) * 7 / 4)
+    if (lanes > 1 && spills_over(d, tiles))
         lanes /= 2;
 
     /* Where splitting a long chain would take too much scratch, more lanes share it. */
@@ -122,7 +126,10 @@ static int64_t lines_per_tile(const draft *d, int64_t lane_granule) {
         return 1;
     const int64_t fewest = d->variant.packed ? divide_up(LANES_PER_LINE, d->across) : 1;
     const int64_t lanes = round_up(greater(wanted_lanes(d), fewest), lane_granule);
-    const int64_t spare_lines = d->results / d->inner / wanted_groups(d);
+    const int64_t lines = d->results / d->inner;
+    if (spills_over(d, lines) && 2 * lane_granule * d->across <= d->variant.group_size)
+        return 2;
+    const int64_t spare_lines = lines * 7 / 4 / wanted_groups(d);
     return clamp(d->variant.group_size / (lanes * d->across), 1, greater(spare_lines, 1));
 }
 

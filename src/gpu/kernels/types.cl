@@ -1,13 +1,14 @@
 /* Conversions. A type T is stored as bits_T; decode_T reads one exactly, and encode_T rounds a
  * result to one. None needs an extension, but for f64. */
 
-/* What a reducer finishes with. `exact` is a constant wherever it is read. */
+/* What a reducer finishes with. `exact` and `is_int` are constants wherever they are read. */
 typedef struct result {
     bool exact;
     bool wraps;
     real rounded;
     ulong low; /* with `high`, a 128-bit integer */
     long high;
+    bool is_int; /* which not every compiler would see */
 } result;
 
 INLINE result from_real(real x) {
@@ -17,6 +18,11 @@ INLINE result from_real(real x) {
 
 INLINE result from_integer(long x) {
     result r = {true, WRAPS, (real)x, (ulong)x, x >> 63};
+    return r;
+}
+
+INLINE result from_int(int x) {
+    result r = {true, WRAPS, (real)x, (ulong)x, x >> 31, true};
     return r;
 }
 
@@ -40,11 +46,11 @@ INLINE result from_wide(ulong low, long high) {
 /* ---- Integers ---- */
 
 INLINE ulong saturate(result r, long lowest, ulong highest) {
-    /* Compilers see through this test, and then through the clamp of a narrow value. */
-    const bool is_long = r.high == (long)r.low >> 63;
-    const long clamped = GREATER(LESSER((long)r.low, (long)LESSER(highest, LONG_MAX)), lowest);
-    const ulong beyond = r.high < 0 ? (ulong)lowest : r.high ? highest : LESSER(r.low, highest);
-    return r.wraps ? r.low : is_long ? (ulong)clamped : beyond;
+    if (r.is_int && !r.wraps)
+        return GREATER(LESSER((int)r.low, (int)LESSER(highest, INT_MAX)), (int)GREATER(lowest, INT_MIN));
+    bool in_range = r.high < 0 ? r.high == -1 && (long)r.low < 0 && (long)r.low >= lowest
+                               : r.high == 0 && r.low <= highest;
+    return r.wraps || in_range ? r.low : r.high < 0 ? (ulong)lowest : highest;
 }
 
 #define INTEGER_TYPE(name, type, bits, lowest, highest)                                            \

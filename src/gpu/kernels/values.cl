@@ -91,6 +91,8 @@ INLINE value reversed(value x) {
 #define with_bits (value)
 
 INLINE result from_value(value x) {
+    if (ELEMENT_BITS - SRC_IS_SIGNED < 32)
+        return from_int((int)x);
     return SRC_IS_SIGNED ? from_integer(x) : from_unsigned(x);
 }
 

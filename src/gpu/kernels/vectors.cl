@@ -112,16 +112,22 @@ INLINE vector gather(const context *c, number offset, number stride) {
     return v;
 }
 
-/* Replaces the vectors that no wider load could bring. */
-INLINE void gather_edges(const context *c, const number *offset, const bool *at_edge, vector *v) {
-    bool any = false;
-    EACH (u, UNROLL)
-        any |= at_edge[u];
-    if (!any)
+/* Replaces the vectors that no wider load can bring, which have a bit in `edges`. The arrays turn
+ * round, so that this rare loop stays rolled too. */
+INLINE void gather_edges(const context *c, const number *offset, uint edges, vector *v) {
+    if (!edges)
         return;
-    EACH (u, UNROLL) {
-        if (at_edge[u])
-            v[u] = gather(c, offset[u], element_stride(c));
+    number from[UNROLL];
+    EACH (u, UNROLL)
+        from[u] = offset[u];
+#pragma nounroll
+    for (edges |= 1 << UNROLL; edges > 1; edges /= 2) {
+        const vector first = edges & 1 ? gather(c, from[0], element_stride(c)) : v[0];
+        EACH (u, UNROLL - 1) {
+            v[u] = v[u + 1];
+            from[u] = from[u + 1];
+        }
+        v[UNROLL - 1] = first;
     }
 }
 
@@ -145,26 +151,26 @@ INLINE uint4 block_read(const __global uint *block) {
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number last_block = (number)c->geometry->src_size - TEAM * VECTOR_SIZE;
     const number first_word = -(uint)(size_t)c->src % 4;
-    bool at_edge[UNROLL];
+    uint edges = 0;
     EACH (u, UNROLL) {
         const bool usable = wanted[u] && offset[u] % 4 == first_word && offset[u] <= last_block;
-        at_edge[u] = wanted[u] && !usable;
+        edges |= (wanted[u] && !usable) << u;
         v[u] = vector_of(
             block_read((const __global uint *)(c->src + (usable ? offset[u] : first_word))));
     }
-    gather_edges(c, offset, at_edge, v);
+    gather_edges(c, offset, edges, v);
 }
 
 #elif WINDOWS
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number size = (number)c->geometry->src_size;
     const number inner_end = size - LESSER(size, VECTOR_SIZE - 1);
-    bool at_edge[UNROLL];
+    uint edges = 0;
     EACH (u, UNROLL) {
         v[u] = wanted[u] && offset[u] < inner_end ? load_once(c->src + offset[u]) : no_vector();
-        at_edge[u] = wanted[u] && offset[u] >= inner_end;
+        edges |= (wanted[u] && offset[u] >= inner_end) << u;
     }
-    gather_edges(c, offset, at_edge, v);
+    gather_edges(c, offset, edges, v);
 }
 
 #else
@@ -189,26 +195,27 @@ INLINE void load_unaligned(const context *c, const number *offset, const bool *w
     const number size = (number)c->geometry->src_size;
     const number inner_end = element_stride(c) == ELEMENT_SIZE ? size - LESSER(size, reach - 1) : 0;
     uint skew[UNROLL], next[UNROLL];
-    bool at_edge[UNROLL];
+    uint edges = 0;
     EACH (u, UNROLL) {
         skew[u] =
             ELEMENT_SIZE < 4 ? ((ALIGNED ? 0 : (uint)offset[u]) + (uint)(size_t)c->src) % 4 : 0;
         const bool inside = offset[u] - skew[u] < inner_end || (ALIGNED && ELEMENT_SIZE >= 4);
-        const __global uint *words = (const __global uint *)(c->src + (offset[u] - skew[u]));
+        edges |= (wanted[u] && !inside) << u;
         v[u] = no_vector();
+        const __global uint *words = (const __global uint *)(c->src + (offset[u] - skew[u]));
         next[u] = 0;
-        if (wanted[u] & inside) {
+        if (wanted[u] && inside) {
             v[u] = load_pieces(words);
             next[u] = reach > VECTOR_SIZE ? words[VECTOR_WORDS] : 0;
         }
-        at_edge[u] = wanted[u] & !inside;
     }
     EACH (u, UNROLL) {
-        EACH (w, VECTOR_WORDS)
-            v[u].word[w] =
-                straddle(v[u].word[w], w + 1 < VECTOR_WORDS ? v[u].word[w + 1] : next[u], skew[u]);
+        EACH (w, VECTOR_WORDS) {
+            const uint high = w + 1 < VECTOR_WORDS ? v[u].word[w + 1] : next[u];
+            v[u].word[w] = straddle(v[u].word[w], high, skew[u]);
+        }
     }
-    gather_edges(c, offset, at_edge, v);
+    gather_edges(c, offset, edges, v);
 }
 
 /* With ALIGNED, only the source's start can be off. */

@@ -68,21 +68,6 @@ INLINE states gather_splits(const context *c, const __global uint *at, size_t pi
     return s;
 }
 
-/* Asks at once for all that a merge of several rounds will read. */
-INLINE void fetch_splits(const context *c, const tile *t, const __global uint *first, size_t pitch,
-                         uint count) {
-    const uint lines = LESSER(GROUP_SIZE, 4); /* of 32 words, that lanes ask for side by side */
-#pragma nounroll
-    for (uint n = lane_number() / lines; n < count * WORDS; n += GROUP_SIZE / lines) {
-        AFRESH(n, "r");
-        const __global uint *words =
-            first + n / WORDS * pitch + n % WORDS * c->geometry->result_count;
-#pragma nounroll
-        for (uint i = lane_number() % lines * 8; i < t->count; i += lines * 8)
-            fetch_early((const __global uchar *)(words + i));
-    }
-}
-
 /* Puts on the board the states of `count` splits, `gap` apart from `first` on, and returns the
  * number of copies. */
 INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, long pad,
@@ -91,10 +76,6 @@ INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, l
     const uint width = (uint)c->phase->width.value;
     const size_t pitch = gap * WORDS * c->geometry->result_count;
     const __global uint *words = scratch_at(c, pad, first, t->first);
-#ifdef FETCH
-    if (PTX && (count > FAN_IN * lanes || width > GROUP_SIZE))
-        fetch_splits(c, t, words, pitch, count);
-#endif
 #pragma nounroll
     for (uint i = lane_number(); i < lanes * width; i += GROUP_SIZE) {
         AFRESH(i, "r");

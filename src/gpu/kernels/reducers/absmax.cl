@@ -24,5 +24,5 @@ INLINE uint pair(uint a, uint b) {
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-    *out = SRC_IS_FLOAT ? from_value(with_bits(s)) : from_unsigned(s);
+    *out = SRC_IS_FLOAT || ELEMENT_SIZE < 4 ? from_value(with_bits(s)) : from_unsigned(s);
 }

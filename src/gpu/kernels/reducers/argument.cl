@@ -97,18 +97,21 @@ INLINE rank OWN(top_of)(const batch *b) {
     return top;
 }
 
-INLINE number OWN(first_at)(rank top, const batch *b, bool is_nan) {
 #ifdef HAS_PAIR_EQUAL
-    if (b->in_words && b->evenly_spaced && !is_nan) {
-        uint hits = 0; /* a bit for each element */
-        EACH (k, is_packed(b) ? 4 : BATCH)
-            hits |= pair_equal(b->words[k], OWN(best_word)(b)) &
-                    (is_packed(b) ? 0x20001 << 2 * k : 0x10001 << k);
-        hits = (ushort)(is_packed(b) ? hits | hits >> 16 : hits >> 16 * b->place);
-        const uint winner = 31 - clz(OWN(first_wins)(b) ? hits & -hits : hits);
-        return OWN(candidate)(0, b->index[0] + winner * OWN(spacing)(b)).turn;
+INLINE number OWN(first_in_words)(const batch *b) {
+    uint hits = 0; /* a bit for each element that is the best, or NaN */
+    EACH (k, is_packed(b) ? 4 : BATCH) {
+        const uint word = b->words[k];
+        hits |= (pair_equal(word, OWN(best_word)(b)) | ~pair_equal(word, word)) &
+                (is_packed(b) ? 0x20001 << 2 * k : 0x10001 << k);
     }
+    hits = (ushort)(is_packed(b) ? hits | hits >> 16 : hits >> 16 * b->place);
+    const uint winner = 31 - clz(OWN(first_wins)(b) ? hits & -hits : hits);
+    return OWN(candidate)(0, b->index[0] + winner * OWN(spacing)(b)).turn;
+}
 #endif
+
+INLINE number OWN(first_at)(rank top, const batch *b, bool is_nan) {
     number turn = LAST_NUMBER;
     EACH (i, BATCH) {
         state next = OWN(candidate)(b->x[i], b->index[i]);
@@ -126,6 +129,12 @@ INLINE state fold(state s, const batch *b, scalars args) {
 #endif
     state best;
     best.top = OWN(top_of)(b);
+#ifdef HAS_PAIR_EQUAL
+    if (b->in_words && b->evenly_spaced) {
+        best.turn = OWN(first_in_words)(b);
+        return combine(s, best, args);
+    }
+#endif
     if (__builtin_expect(best.top != best.top, 0)) /* only where ranks are floats */
         best.turn = OWN(first_at)(best.top, b, true);
     else

@@ -41,7 +41,7 @@ INLINE state combine(state a, state b, scalars args) {
 }
 
 INLINE result OWN(total)(state s) {
-    return from_integer(s);
+    return SLOT_WORDS == 1 ? from_int((int)s) : from_integer(s);
 }
 #endif
 

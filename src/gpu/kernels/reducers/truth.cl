@@ -32,5 +32,5 @@ INLINE uint pair(uint a, uint b) {
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-    *out = from_integer(s != 0);
+    *out = from_int(s != 0);
 }
