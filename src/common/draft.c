@@ -86,9 +86,10 @@ static int64_t wave_size(const draft *d) {
     if (d->tune->on_cpu)
         return wanted_groups(d);
     int64_t state_words = (int64_t)d->words * greater(v->board_places / v->group_size, 1);
-    const bool is_crowded = d->words > 1 && v->schedule == GPU_COLUMNS && (v->packed || realigns(v));
-    int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) +
-                        (is_crowded ? 8 : 0) + v->vector_words * v->unroll;
+    const bool is_crowded =
+        d->words > 1 && v->schedule == GPU_COLUMNS && (v->packed || reads_words(v));
+    int64_t registers = 28 + state_words * 5 / 4 + (d->general ? 16 : 0) + (is_crowded ? 8 : 0) +
+                        v->vector_words * v->unroll;
     int64_t groups =
         (int64_t)d->tune->groups_per_unit * FULL_OCCUPANCY_REGISTERS / round_up(registers, 8);
     groups = lesser(groups, d->tune->groups_per_unit) * d->tune->group_size /

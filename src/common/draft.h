@@ -91,7 +91,7 @@ static inline int64_t step_count(const draft *d) {
 }
 
 /* Whether a GPU's lanes may have to read word by word, which takes registers and time. */
-static inline bool realigns(const variant *v) {
+static inline bool reads_words(const variant *v) {
     return v->schedule != GPU_STAGED && !v->aligned && !v->windows;
 }
 

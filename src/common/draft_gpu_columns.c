@@ -142,7 +142,7 @@ static bool columns_are_wasteful(const draft *d) {
                                ? INT64_C(4) * VECTOR_SIZE / d->element_size
                                : 0;
     /* Word by word, a sub-group that is spread over many cache lines visits each too often. */
-    const bool is_scattered = d->specialises && realigns(&d->variant) && !d->variant.packed &&
+    const bool is_scattered = d->specialises && reads_words(&d->variant) && !d->variant.packed &&
                               d->across < LANES_PER_LINE / 2;
     return fastest_block(d).stride != 1 || has_idle_lanes || is_scattered ||
            count < greater(fewest, d->tune->unroll) ||
@@ -176,7 +176,7 @@ bool draft_gpu_columns(draft *d) {
     v->aligned = !v->windows && vectors_are_aligned(d);
 
     /* Large states pay for their update in larger batches. */
-    if (!realigns(v) && vector_length(d, v) * d->words >= d->tune->state_words)
+    if (!reads_words(v) && vector_length(d, v) * d->words >= d->tune->state_words)
         v->unroll = (int)greater(v->unroll, d->tune->max_unroll);
     fit_unroll(d, d->lanes);
     v->batch = v->unroll;

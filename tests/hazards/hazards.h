@@ -41,6 +41,7 @@ extern const kit s64_kit;   /* max, sum, argmin, var into f32 */
     X(every_element_is_squared)                                                                    \
     X(p_may_be_a_fraction)                                                                         \
     X(padding_is_not_counted)                                                                      \
+    X(neutral_elements_leave_no_trace)                                                             \
     X(offsets_and_strides_are_kept)                                                                \
     X(an_index_is_logical)                                                                         \
     X(any_length_launches)                                                                         \

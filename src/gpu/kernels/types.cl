@@ -47,7 +47,8 @@ INLINE result from_wide(ulong low, long high) {
 
 INLINE ulong saturate(result r, long lowest, ulong highest) {
     if (r.is_int && !r.wraps)
-        return GREATER(LESSER((int)r.low, (int)LESSER(highest, INT_MAX)), (int)GREATER(lowest, INT_MIN));
+        return GREATER(LESSER((int)r.low, (int)LESSER(highest, INT_MAX)),
+                       (int)GREATER(lowest, INT_MIN));
     bool in_range = r.high < 0 ? r.high == -1 && (long)r.low < 0 && (long)r.low >= lowest
                                : r.high == 0 && r.low <= highest;
     return r.wraps || in_range ? r.low : r.high < 0 ? (ulong)lowest : highest;
