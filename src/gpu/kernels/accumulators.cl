@@ -90,3 +90,25 @@ INLINE void fetch_ahead(const __global uchar *at, int size) {
 INLINE value read_element(const __global uchar *at, bool live) {
     return decode(live ? *(const __global element *)at : 0);
 }
+
+#if FOLDS_WHOLE
+INLINE void fetch_operand(const context *c, const tile *t, int tensor, int size) {
+    strip all;
+    all.first = t->first;
+    all.count = t->count;
+    signed_number first;
+    if (!steps_by(c, &all, tensor, 1, &first))
+        return;
+#pragma nounroll
+    for (int at = 0; at < all.count * size; at += CACHE_LINE)
+        fetch_early(c->tensors[tensor] + (long)first * size + at);
+}
+#endif
+
+/* Asks for the stretches that a tile's post-ops read, for which each strip would else wait. */
+INLINE void fetch_operands(const context *c, const tile *t) {
+#if FOLDS_WHOLE
+#define FETCH_OPERAND(tensor, size) fetch_operand(c, t, tensor, size);
+    EACH_READ(FETCH_OPERAND)
+#endif
+}

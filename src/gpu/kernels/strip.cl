@@ -69,30 +69,63 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
     as_real((real_bits)c->geometry->post_op_parameters[2 * k + which])
 #define TENSOR(type, c, tensor) ((__global JOIN(bits_, type) *)(c)->tensors[tensor])
 
-/* Whether a strip's offsets in a tensor start at `first` and grow by `step`, which spares a CPU its
- * gathers. */
+/* These read a post-op's tensor, or a destination, into the reals `into`. A CPU gathers only the
+ * sets of lanes that it must. */
+#define READ_ONE(type, tensor, into, wanted, offset)                                               \
+    into[i] = (real)JOIN(decode_, type)(wanted ? TENSOR(type, c, tensor)[offset] : 0);
+#define GATHER_ONE(type, tensor, into)                                                             \
+    READ_ONE(type, tensor, into, s->live[i], (signed_number)offsets[i])
+
+#if ON_CPU
+/* Whether a strip's offsets in a tensor start at `first` and grow by `step`. */
 INLINE bool steps_by(const context *c, const strip *s, int tensor, int step, signed_number *first) {
     const placement p = c->geometry->placements[tensor];
     const walk_term second = p.offset.second;
     *first = (signed_number)walk_start(p.offset, s->first);
-    return ON_CPU && p.offset.factor == step &&
+    return p.offset.factor == step &&
            !(p.offset.further.count | p.reblockings.count | c->geometry->result_bounds.count) &&
            walk_term_at(second, s->first) == walk_term_at(second, s->first + s->count - 1);
 }
 
-/* Reads a post-op's tensor, or a destination, into the reals `into`. */
-#define READ_EACH(type, tensor, into, wanted, offset)                                              \
-    EACH_RESULT (i, s)                                                                             \
-        into[i] = (real)JOIN(decode_, type)(wanted ? TENSOR(type, c, tensor)[offset] : 0);
+/* Whether a set of lanes is all live, and its offsets start at `first` and grow by `step`. */
+INLINE bool lanes_step_by(const strip *s, const number *offsets, long set, int step,
+                          signed_number *first) {
+    number misfit = 0;
+    EACH_LANE (i, set)
+        misfit |= (offsets[i] - offsets[set] - lane_numbers[lane] * step) | (s->live[i] ^ 1);
+    *first = (signed_number)offsets[set];
+    return misfit == 0;
+}
+
+#define EACH_SET(s) _Pragma("nounroll") for (long set = 0; set < (s)->count; set += CPU_LANES)
 #define READ_STRIP(type, tensor, into)                                                             \
     if (steps_by(c, s, tensor, 1, &first)) {                                                       \
-        READ_EACH(type, tensor, into, IS_RESULT(i, s), first + i)                                  \
+        EACH_RESULT (i, s)                                                                         \
+            READ_ONE(type, tensor, into, IS_RESULT(i, s), first + i)                               \
     } else if (steps_by(c, s, tensor, 0, &first)) {                                                \
-        READ_EACH(type, tensor, into, true, first)                                                 \
+        EACH_RESULT (i, s)                                                                         \
+            READ_ONE(type, tensor, into, true, first)                                              \
     } else {                                                                                       \
         place_strip(c, s, tensor, offsets);                                                        \
-        READ_EACH(type, tensor, into, s->live[i], (signed_number)offsets[i])                       \
+        EACH_SET(s) {                                                                              \
+            if (lanes_step_by(s, offsets, set, 1, &first)) {                                       \
+                EACH_LANE (i, set)                                                                 \
+                    READ_ONE(type, tensor, into, true, first + lane)                               \
+            } else if (lanes_step_by(s, offsets, set, 0, &first)) {                                \
+                EACH_LANE (i, set)                                                                 \
+                    READ_ONE(type, tensor, into, true, first)                                      \
+            } else {                                                                               \
+                EACH_LANE (i, set)                                                                 \
+                    GATHER_ONE(type, tensor, into)                                                 \
+            }                                                                                      \
+        }                                                                                          \
     }
+#else
+#define READ_STRIP(type, tensor, into)                                                             \
+    place_strip(c, s, tensor, offsets);                                                            \
+    EACH_RESULT (i, s)                                                                             \
+    GATHER_ONE(type, tensor, into)
+#endif
 
 /* The passes from which the host builds an output's POST_OPS. They work on `y`. */
 #define APPLY(formula)                                                                             \

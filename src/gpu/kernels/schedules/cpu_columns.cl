@@ -130,28 +130,6 @@ INLINE const __private uint *fold_copies(const context *c, __private uint *row,
     return spare;
 }
 
-#if FOLDS_WHOLE
-INLINE void fetch_operand(const context *c, const tile *t, int tensor, int size) {
-    strip all;
-    all.first = t->first;
-    all.count = t->count;
-    signed_number first;
-    if (!steps_by(c, &all, tensor, 1, &first))
-        return;
-#pragma nounroll
-    for (int at = 0; at < all.count * size; at += CACHE_LINE)
-        fetch_early(c->tensors[tensor] + (long)first * size + at);
-}
-#endif
-
-/* A tile is many strips, and each would else wait for what its post-ops read. */
-INLINE void fetch_operands(const context *c, const tile *t) {
-#if FOLDS_WHOLE
-#define FETCH_OPERAND(tensor, size) fetch_operand(c, t, tensor, size);
-    EACH_READ(FETCH_OPERAND)
-#endif
-}
-
 INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total, recent;
     columns all;

@@ -26,8 +26,9 @@ INLINE segment next_segment(const context *c, number base, number n) {
     const bool in_line = RUNS == ONE_RUN || later >= (number)c->phase->steps;
     const number ahead =
         in_line ? covered.offset + STREAM_LEAD : find_segment(c, later, true).offset;
+    /* Stretches that overlap are quicker for short rows, as if some requests were dropped. */
     if (!STRIDED)
-        fetch_ahead(c->src + (number)(base + ahead), BATCH * LANES_SIZE);
+        fetch_ahead(c->src + (number)(base + ahead), BATCH * LANES_SIZE * (ONE_STEP ? 3 : 2) / 2);
     return covered;
 }
 
@@ -59,6 +60,7 @@ INLINE void fold_row(const context *c, const tile *t, __private uint *total, __p
 INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total;
     __private uint *recent = total.words + COLUMNS;
+    fetch_operands(c, t);
 #pragma nounroll
     for (uint row = 0; row < t->count; row++) {
         number base = walk_to(c, c->geometry->result_offset, t->first + row);
