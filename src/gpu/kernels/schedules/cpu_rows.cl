@@ -26,9 +26,10 @@ INLINE segment next_segment(const context *c, number base, number n) {
     const bool in_line = RUNS == ONE_RUN || later >= (number)c->phase->steps;
     const number ahead =
         in_line ? covered.offset + STREAM_LEAD : find_segment(c, later, true).offset;
-    /* Stretches that overlap are quicker for short rows, as if some requests were dropped. */
+    /* Stretches that overlap are quicker, most of all for short rows, as if some requests were
+     * dropped. */
     if (!STRIDED)
-        fetch_ahead(c->src + (number)(base + ahead), BATCH * LANES_SIZE * (ONE_STEP ? 3 : 2) / 2);
+        fetch_ahead(c->src + (number)(base + ahead), BATCH * LANES_SIZE * 3 / 2);
     return covered;
 }
 
