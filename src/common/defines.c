@@ -82,6 +82,7 @@ static void print_cpu_defines(text *out, const variant *kind) {
     define(out, "COLUMNS", kind->columns);
     define(out, "CHAIN_STEPS", CPU_CHAIN);
     define(out, "SHORT_ROWS", kind->short_rows);
+    define(out, "BANDED", kind->banded);
 }
 
 void print_defines(text *out, const problem *job, const device_caps *device, const variant *kind) {

@@ -1,6 +1,8 @@
 /* Chooses between the CPU schedules, and shapes their tiles. */
 #include "common/draft.h"
 
+#include <stdlib.h>
+
 /* Words in a row of accumulators: a third of a first-level cache. */
 #define ROW_WORDS 4096
 #define MIN_COLUMNS 256
@@ -13,6 +15,12 @@
 #define SHORT_RUN 64
 /* This many runs pay for folding a long row's columns at the end. */
 #define MANY_RUNS 32
+/* Fewer streams of stores than this fill their cache lines without a band. */
+#define MIN_BAND_WIDTH 32
+/* Results in a row, below which the jumps between a band's lines cost more than it saves. */
+#define MIN_BAND_PART 128
+/* Beside more bytes of source than this, a result's scattered store hardly counts. */
+#define MAX_BAND_RESULT 1024
 
 variant cpu_variant(const draft *d, schedule kind) {
     return (variant){
@@ -50,6 +58,11 @@ static void draft_rows(draft *d) {
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN;
 }
 
+/* Such a tile can be no more or less than a line. */
+static bool packs_whole_lines(const draft *d) {
+    return d->variant.schedule == CPU_COLUMNS && d->step_length > 1 && !d->rows_are_inner;
+}
+
 /* Sets what all the kinds of columns share. Each result has `step_length` columns. */
 static void finish_columns(draft *d) {
     variant *v = &d->variant;
@@ -65,9 +78,7 @@ static void finish_columns(draft *d) {
     v->packed = !v->strided && (d->step_length > 1 || !d->specialises);
     v->one_step = d->specialises && steps == v->batch && d->max_fold >= steps * d->step_length;
     int64_t line = d->line ? d->line : d->results;
-    d->width = d->step_length > 1 && !d->rows_are_inner
-                   ? line
-                   : tile_width(d, line, v->columns / d->step_length);
+    d->width = packs_whole_lines(d) ? line : tile_width(d, line, v->columns / d->step_length);
     d->steps_per_turn = v->batch;
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN * v->batch;
 }
@@ -137,10 +148,58 @@ static void draft_reduced_fastest(draft *d) {
     }
 }
 
+/* How many results lie between neighbours in a destination; 0 if it has no neighbours. */
+static int64_t results_between_neighbours(const draft *d, const tenred_memory_desc *dst) {
+    for (int dim = 0; dim < dst->rank; dim++) {
+        blocks levels = {0};
+        add_blocks(&levels, dst, dim, dst->dims[dim]);
+        if (levels.count == 0 || llabs(levels.at[0].stride) != 1)
+            continue;
+        int64_t between = 1;
+        for (int i = 0; i < d->form.digits.count; between *= d->form.digits.at[i++].size) {
+            const block digit = d->form.digits.at[i];
+            if (digit.dim == source_dim(d->job, dst, dim) && llabs(digit.weight) == 1)
+                return between;
+        }
+    }
+    return 0;
+}
+
+/* Gathers tiles into the bands of cpu_tiles.cl, if all destinations are transposed alike. Bands
+ * cannot be split, so they must be many, and each result's steps few. */
+static void draft_bands(draft *d) {
+    const int64_t across = results_between_neighbours(d, d->job->tensors[0].md);
+    for (int k = 1; k < d->job->output_count; k++) {
+        if (results_between_neighbours(d, d->job->tensors[k].md) != across)
+            return;
+    }
+    if (!d->specialises || d->job->desc.batch_invariant || d->device->max_fold ||
+        d->job->reduced_count * d->element_size > MAX_BAND_RESULT || step_count(d) > d->max_steps ||
+        d->words > ROW_WORDS / MIN_COLUMNS || across < MIN_BAND_WIDTH ||
+        d->results / across < CPU_LANES)
+        return;
+    const int64_t most =
+        lesser(d->variant.columns / 2, d->results / (CPU_LANES * wanted_groups(d)));
+    const int64_t line = d->line ? d->line : d->results;
+    const int64_t stretch = lesser(line, across);
+    const int64_t width = even_part(stretch, greater(most, 1));
+    /* Parts of lines stream by themselves, so they must be long. */
+    const bool streams_well =
+        width == across || (width >= MIN_BAND_PART && width >= lesser(stretch, d->width / 2));
+    if (!streams_well || (packs_whole_lines(d) && width != line))
+        return;
+    d->variant.banded = true;
+    d->across = across;
+    d->lanes = d->width;
+    d->line = stretch > most ? stretch : line;
+    d->width = width;
+}
+
 void draft_for_cpu(draft *d) {
     d->variant = cpu_variant(d, CPU_COLUMNS);
     if (d->form.reduces_fastest)
         draft_reduced_fastest(d);
     else
         draft_kept_fastest(d);
+    draft_bands(d);
 }

@@ -78,6 +78,7 @@ typedef struct variant {
     bool in_sub_group;
     bool packed;
     bool short_rows;
+    bool banded;
     bool rows_inside;
     bool in_pieces;
     bool flat_results;

@@ -157,6 +157,13 @@ static void plans_only_the_cases_that_match(void **state) {
     assert_exit(call(plan_command, "--profile=amd --match=( 4:1"), EXIT_USAGE, "--match=(");
 }
 
+static void the_batch_of_bands_is_planned_in_bands(void **state) {
+    (void)state;
+    assert_exit(call(plan_command, "--profile=cpu --batch=%s/tests/batch/bands", TENRED_SOURCE_DIR),
+                EXIT_DONE, "BANDED 1");
+    assert_null(strstr(output, "BANDED 0"));
+}
+
 static void the_tests_fold_forces_four_phases(void **state) {
     (void)state;
     for (tenred_profile profile = TENRED_PROFILE_CPU; tenred_profile_name(profile); profile++)
@@ -193,6 +200,7 @@ int main(void) {
         cmocka_unit_test(help_is_there),
         cmocka_unit_test(plans_need_no_device),
         cmocka_unit_test(plans_only_the_cases_that_match),
+        cmocka_unit_test(the_batch_of_bands_is_planned_in_bands),
         cmocka_unit_test(the_tests_fold_forces_four_phases),
         cmocka_unit_test(random_problems_are_valid_and_repeat),
     };

@@ -35,12 +35,7 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
             (TENSOR(DST, c, OUTPUT) + s->first)[i] = encoded[i];
         return;
     }
-    place_strip(c, s, OUTPUT, offsets);
-#pragma nounroll
-    for (int i = 0; i < s->count; i++) {
-        if (s->live[i])
-            TENSOR(DST, c, OUTPUT)[(signed_number)offsets[i]] = encoded[i];
-    }
+    WRITE_STRIP(DST, OUTPUT, encoded)
 }
 
 INLINE void JOIN(zero_padding_, OUTPUT)(const context *c) {

@@ -8,6 +8,7 @@
 #else
 #define IS_RESULT(i, s) true
 #define STRIP 1
+#define BANDED 0
 #define EACH_RESULT(i, s) EACH (i, 1)
 #endif
 
@@ -18,6 +19,11 @@ typedef struct strip {
     int count;
     uint live[STRIP]; /* within the count, and not padding */
 } strip;
+
+/* In a band, each set of lanes goes down the lines, and the next is one result further on. */
+INLINE number result_at(const context *c, const strip *s, uint i) {
+    return s->first + (BANDED ? i % CPU_LANES * (number)c->phase->across.value + i / CPU_LANES : i);
+}
 
 /* Adds a walk's value at from[i] to each sum[i]. */
 INLINE void add_walk(const context *c, const strip *s, walk w, const number *from, number *sum) {
@@ -33,7 +39,7 @@ INLINE void add_walk(const context *c, const strip *s, walk w, const number *fro
 INLINE void walk_strip(const context *c, const strip *s, walk w, number *values) {
     number results[STRIP];
     EACH_RESULT (i, s) {
-        results[i] = s->first + (number)i;
+        results[i] = result_at(c, s, i);
         values[i] = 0;
     }
     add_walk(c, s, w, results, values);
@@ -41,7 +47,8 @@ INLINE void walk_strip(const context *c, const strip *s, walk w, number *values)
 
 INLINE void mark_live(const context *c, strip *s) {
     EACH_RESULT (i, s)
-        s->live[i] = IS_RESULT(i, s);
+        s->live[i] =
+            BANDED ? result_at(c, s, i) < (number)c->geometry->result_count : IS_RESULT(i, s);
     if (DENSE)
         return;
     EACH_LISTED (k, c->geometry->result_bounds) {
@@ -69,12 +76,15 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
     as_real((real_bits)c->geometry->post_op_parameters[2 * k + which])
 #define TENSOR(type, c, tensor) ((__global JOIN(bits_, type) *)(c)->tensors[tensor])
 
-/* These read a post-op's tensor, or a destination, into the reals `into`. A CPU gathers only the
- * sets of lanes that it must. */
+/* These read a post-op's tensor, or a destination, into the reals `into`, and write a destination.
+ * A CPU gathers and scatters only the sets of lanes that it must. */
 #define READ_ONE(type, tensor, into, wanted, offset)                                               \
     into[i] = (real)JOIN(decode_, type)(wanted ? TENSOR(type, c, tensor)[offset] : 0);
 #define GATHER_ONE(type, tensor, into)                                                             \
     READ_ONE(type, tensor, into, s->live[i], (signed_number)offsets[i])
+#define SCATTER_ONE(type, tensor, from, i)                                                         \
+    if (s->live[i])                                                                                \
+        TENSOR(type, c, tensor)[(signed_number)offsets[i]] = from[i];
 
 #if ON_CPU
 /* Whether a strip's offsets in a tensor start at `first` and grow by `step`. */
@@ -84,7 +94,9 @@ INLINE bool steps_by(const context *c, const strip *s, int tensor, int step, sig
     *first = (signed_number)walk_start(p.offset, s->first);
     return p.offset.factor == step &&
            !(p.offset.further.count | p.reblockings.count | c->geometry->result_bounds.count) &&
-           walk_term_at(second, s->first) == walk_term_at(second, s->first + s->count - 1);
+           (BANDED
+                ? step == 0 && second.factor == 0
+                : walk_term_at(second, s->first) == walk_term_at(second, s->first + s->count - 1));
 }
 
 /* Whether a set of lanes is all live, and its offsets start at `first` and grow by `step`. */
@@ -120,11 +132,27 @@ INLINE bool lanes_step_by(const strip *s, const number *offsets, long set, int s
             }                                                                                      \
         }                                                                                          \
     }
+#define WRITE_STRIP(type, tensor, from)                                                            \
+    place_strip(c, s, tensor, offsets);                                                            \
+    EACH_SET(s) {                                                                                  \
+        signed_number start;                                                                       \
+        if (lanes_step_by(s, offsets, set, 1, &start)) {                                           \
+            __global JOIN(bits_, type) *to = TENSOR(type, c, tensor) + start;                      \
+            EACH_LANE (i, set)                                                                     \
+                to[lane] = from[i];                                                                \
+        } else {                                                                                   \
+            EACH (i, CPU_LANES)                                                                    \
+                SCATTER_ONE(type, tensor, from, set + i)                                           \
+        }                                                                                          \
+    }
 #else
 #define READ_STRIP(type, tensor, into)                                                             \
     place_strip(c, s, tensor, offsets);                                                            \
     EACH_RESULT (i, s)                                                                             \
     GATHER_ONE(type, tensor, into)
+#define WRITE_STRIP(type, tensor, from)                                                            \
+    place_strip(c, s, tensor, offsets);                                                            \
+    SCATTER_ONE(type, tensor, from, 0)
 #endif
 
 /* The passes from which the host builds an output's POST_OPS. They work on `y`. */

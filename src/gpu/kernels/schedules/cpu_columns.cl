@@ -15,13 +15,13 @@ typedef struct columns {
     uint copy[PACKED ? PITCH : 1]; /* the place in its step */
 } columns;
 
-INLINE void find_columns(const context *c, const tile *t, columns *all) {
+INLINE void find_columns(const context *c, const tile *t, number next, columns *all) {
     const geometry *g = c->geometry;
     all->count = t->count * (PACKED ? g->step_length : 1);
     all->base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first);
     all->lead = (STREAM_LEAD / ((uint)all->count * ELEMENT_SIZE * BATCH) + 1) * BATCH;
     all->lead = ONE_STEP ? BATCH : all->lead;
-    all->next_base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first + t->count);
+    all->next_base = STRIDED ? 0 : walk_to(c, g->result_offset, next);
 #if STRIDED
     EACH_IN_LANES (i, t->count)
         all->offset[i] = walk_start(g->result_offset, t->first + (number)i);
@@ -130,21 +130,20 @@ INLINE const __private uint *fold_copies(const context *c, __private uint *row,
     return spare;
 }
 
-INLINE void fold_tile(const context *c, const tile *t) {
-    accumulators total, recent;
+INLINE const __private uint *fold_results(const context *c, const tile *t, number next,
+                                          __private uint *total, __private uint *spare) {
     columns all;
-    find_columns(c, t, &all);
-    __private uint *row = total.words;
+    find_columns(c, t, next, &all);
+    __private uint *row = total;
     number n = t->first_step;
     do {
         const number end = LESSER(n + CHAIN_STEPS * BATCH, t->end_step);
         fold_steps(c, t, row, &all, n, end);
-        if (row == recent.words)
-            add_row(c, total.words, recent.words, all.count);
-        row = recent.words;
+        if (row == spare)
+            add_row(c, total, spare, all.count);
+        row = spare;
         n = end;
     } while (!ONE_STEP && n < t->end_step);
     fetch_operands(c, t);
-    deliver_tile(c, t, PACKED ? fold_copies(c, total.words, recent.words, t->count) : total.words,
-                 PITCH);
+    return PACKED ? fold_copies(c, total, spare, t->count) : total;
 }

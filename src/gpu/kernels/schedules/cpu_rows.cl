@@ -58,15 +58,15 @@ INLINE void fold_row(const context *c, const tile *t, __private uint *total, __p
     } while (n < t->end_step);
 }
 
-INLINE void fold_tile(const context *c, const tile *t) {
-    accumulators total;
-    __private uint *recent = total.words + COLUMNS;
+INLINE const __private uint *fold_results(const context *c, const tile *t, number next,
+                                          __private uint *total, __private uint *spare) {
+    __private uint *recent = total + COLUMNS;
     fetch_operands(c, t);
 #pragma nounroll
     for (uint row = 0; row < t->count; row++) {
         number base = walk_to(c, c->geometry->result_offset, t->first + row);
-        fold_row(c, t, total.words + row * CPU_LANES, recent, base);
+        fold_row(c, t, total + row * CPU_LANES, recent, base);
     }
-    halve_neighbours(c, total.words, t->count, CPU_LANES);
-    deliver_tile(c, t, total.words, PITCH);
+    halve_neighbours(c, total, t->count, CPU_LANES);
+    return total;
 }

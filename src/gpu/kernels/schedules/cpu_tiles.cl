@@ -1,0 +1,93 @@
+/* Follows each CPU schedule, whose fold_results returns the states of a stretch of results. It
+ * gets two rows of accumulators, and the result with which the next stretch is likely to start. */
+
+#if BANDED
+/* Where neighbours in the destination are phase.across results apart, each store of a tile would
+ * fetch a cache line of its own. So results are seen as lines of that length, and one work-group
+ * does a band: tiles that lie below one another, in 16 lines or a multiple. It holds their states,
+ * and then finishes them down the lines. */
+#define BAND_PITCH (CPU_LANES * (COLUMNS / 2 + 1))
+
+/* In pieces of up to phase.lanes results. Whole lines follow one another, and so share pieces. */
+INLINE void fold_band(const context *c, const tile *t, uint lines, __private uint *band) {
+    accumulators total, spare;
+    const phase *p = c->phase;
+    const number gap = (number)p->across.value - t->count;
+    tile piece = *t;
+#pragma nounroll
+    for (uint done = 0; done < lines * t->count; done += piece.count) {
+        const uint left = gap ? t->count - done % t->count : lines * t->count - done;
+        const number in_line = (number)p->line - piece.first % (number)p->line;
+        piece.count = LESSER(LESSER(left, (uint)p->lanes.value), in_line);
+        const number next = piece.first + piece.count + (piece.count == left ? gap : 0);
+        const __private uint *words = fold_results(c, &piece, next, total.words, spare.words);
+        EACH (w, WORDS) {
+#pragma nounroll
+            for (uint i = 0; i < piece.count; i += CPU_LANES)
+                *(lane_words *)(band + w * BAND_PITCH + done + i) =
+                    *(const lane_words *)(words + w * PITCH + i);
+        }
+        piece.first = next;
+    }
+}
+
+/* Lines past the last repeat it. Each round moves one bit from the lane's number to the line's. */
+INLINE void transpose(__private uint *to, const __private uint *from, uint pitch, uint lines) {
+    uint16 sets[CPU_LANES], dealt[CPU_LANES];
+    EACH (k, CPU_LANES)
+        sets[k] = *(const lane_words *)(from + LESSER(k, lines - 1) * pitch);
+#pragma nounroll /* or the compiler merges the rounds into many more, narrower shuffles */
+    for (int round = 0; round < 4; round++) {
+        EACH (k, CPU_LANES / 2) {
+            dealt[k] = (uint16)(sets[2 * k].even, sets[2 * k + 1].even);
+            dealt[k + CPU_LANES / 2] = (uint16)(sets[2 * k].odd, sets[2 * k + 1].odd);
+        }
+        EACH (k, CPU_LANES)
+            sets[k] = dealt[k];
+    }
+    EACH (k, CPU_LANES)
+        ((lane_words *)to)[k] = sets[k];
+}
+
+INLINE void finish_band(const context *c, const tile *t, uint lines, const __private uint *band) {
+    uint turned[WORDS * STRIP] __attribute__((aligned(64)));
+#pragma nounroll
+    for (uint line = 0; line < lines; line += CPU_LANES) {
+#pragma nounroll
+        for (uint i = 0; i < t->count; i += CPU_LANES) {
+#pragma nounroll
+            for (int w = 0; w < WORDS; w++)
+                transpose(turned + w * STRIP, band + w * BAND_PITCH + line * t->count + i, t->count,
+                          lines - line);
+            finish_results(c, turned, STRIP, t->first + line * (number)c->phase->across.value + i,
+                           LESSER(t->count - i, CPU_LANES) * CPU_LANES);
+        }
+    }
+}
+
+INLINE void fold_tile(const context *c, const tile *own) {
+    const phase *p = c->phase;
+    /* A band of short lines has enough of them for a whole piece. */
+    const uint height =
+        GREATER(divide((number)p->lanes.value, p->across) / CPU_LANES, 1) * CPU_LANES;
+    const number all_lines = divide((number)c->geometry->result_count, p->across);
+    const number first_line = divide(own->first, p->across) / height * height;
+    const uint lines = LESSER(all_lines - first_line, height);
+    /* Each tile has a work-group. Those that work are evenly spread, as drivers hand them out in
+     * runs. */
+    const number first_id = first_line * ((number)p->tiles.value / all_lines);
+    const number place = (own->id - first_id) / lines;
+    /* With %, LLVM would emit a `freeze`, which Oclgrind lacks. */
+    if (first_id + place * lines != own->id)
+        return;
+    const tile top = find_tile(c, first_id + place);
+    uint band[WORDS * BAND_PITCH] __attribute__((aligned(64)));
+    fold_band(c, &top, lines, band);
+    finish_band(c, &top, lines, band);
+}
+#else
+INLINE void fold_tile(const context *c, const tile *t) {
+    accumulators total, spare;
+    deliver_tile(c, t, fold_results(c, t, t->first + t->count, total.words, spare.words), PITCH);
+}
+#endif
