@@ -45,7 +45,7 @@ static void print_problem_defines(text *out, const problem *job, const slots *al
     define_each(out, "EACH_OUTPUT", job->output_count, 0);
 }
 
-/* The tensors that post-ops read, with their element sizes. */
+/* The tensors that post-ops read, with their types. */
 static void define_reads(text *out, const problem *job) {
     text_append(out, "#define EACH_READ(X)");
     for (int i = 0; i < job->tensor_count; i++) {
@@ -54,7 +54,7 @@ static void define_reads(text *out, const problem *job) {
         for (int k = 0; k < output->post_op_count; k++)
             is_read |= output->post_ops[k].kind == TENRED_POST_SUM;
         if (is_read)
-            text_printf(out, " X(%d, %d)", i, tenred_type_get_info(job->tensors[i].md->type)->size);
+            text_printf(out, " X(%d, %s)", i, type_token(job->tensors[i].md->type));
     }
     text_append(out, "\n");
 }
@@ -75,6 +75,7 @@ static void print_gpu_defines(text *out, const device_caps *device, const varian
     define(out, "STREAMS", kind->streams);
     define(out, "FLAT_RESULTS", kind->flat_results);
     define(out, "IN_PIECES", kind->in_pieces);
+    define(out, "STRIP", kind->in_strips ? STAGED_STRIP : 1);
     define(out, "ONE_BATCH", kind->one_batch);
 }
 

@@ -103,7 +103,7 @@ static int64_t split_cost(const draft *d, int64_t tiles, int64_t tile_size, int6
     const int64_t last_wave = tiles * splits % wave;
     /* A thin wave has the memory to itself, which makes it faster, but not in proportion. */
     const int64_t groups = tiles * splits + (last_wave ? (wave - last_wave) / 2 : 0);
-    const int64_t overhead = (int64_t)d->tune->min_split_size * (splits > 1 ? 3 : 1) / 2;
+    const int64_t overhead = (int64_t)d->tune->min_split_size * (splits > 1 ? 5 : 1) / 2;
     return (tile_size / splits + overhead) * groups;
 }
 

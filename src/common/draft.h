@@ -19,6 +19,8 @@
 
 #define CPU_LANES 16
 #define VECTOR_SIZE 16
+/* Results that a staged lane works on together, where each has few elements. */
+#define STAGED_STRIP 4
 
 typedef struct draft {
     /* Given. */

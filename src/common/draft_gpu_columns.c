@@ -45,10 +45,12 @@ static int64_t window_period(const draft *d) {
 }
 
 static int64_t wanted_lanes(const draft *d) {
-    /* Each word of a lane's states must pass the board. */
+    /* Each word of a lane's states must pass the board, where packed steps and rows leave many more
+     * copies of a result. */
+    const variant *v = &d->variant;
+    const int64_t least = (int64_t)d->tune->steps_per_lane << (v->packed || v->rows_inside);
     const int64_t steps_per_lane =
-        clamp(vector_length(d, &d->variant) * d->words, d->tune->steps_per_lane,
-              INT64_C(2) * d->tune->steps_per_lane);
+        vector_length(d, v) * d->words > d->tune->steps_per_lane ? 2 * least : least;
     return power_of_two_down(lesser(step_count(d), d->max_fold) / steps_per_lane);
 }
 
@@ -74,8 +76,12 @@ static bool spills_over(const draft *d, int64_t tiles) {
 /* The lanes down a wide tile, before windows have their say. */
 static int64_t wide_lanes(const draft *d) {
     const variant *v = &d->variant;
-    /* A tile that is not aligned shares a sector at each end, so it should be wider. */
-    const int64_t burst_size = (int64_t)d->tune->burst_size << !vectors_are_aligned(d);
+    /* A tile that is not aligned shares a sector at each end, so it should be wider. But few tiles
+     * are split many times, and then their width is what the merge pays for. */
+    const bool is_wider =
+        !vectors_are_aligned(d) && d->results * row_length(d) * d->element_size >=
+                                       (int64_t)d->tune->burst_size * d->device->compute_units;
+    const int64_t burst_size = (int64_t)d->tune->burst_size << is_wider;
     const int64_t burst = clamp(burst_size / (INT64_C(4) * v->vector_words), 1, v->group_size);
     int64_t lanes = clamp(wanted_lanes(d), 1, v->group_size / burst);
 
@@ -143,7 +149,7 @@ static bool columns_are_wasteful(const draft *d) {
                                : 0;
     /* Word by word, a sub-group that is spread over many cache lines visits each too often. */
     const bool is_scattered = d->specialises && reads_words(&d->variant) && !d->variant.packed &&
-                              d->across < LANES_PER_LINE / 2;
+                              d->across <= LANES_PER_LINE / 2 && d->element_size < 8;
     return fastest_block(d).stride != 1 || has_idle_lanes || is_scattered ||
            count < greater(fewest, d->tune->unroll) ||
            greater(d->width, d->inner) * count * d->element_size < d->tune->min_line_size;

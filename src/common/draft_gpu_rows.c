@@ -1,10 +1,12 @@
 /* Shapes the work-groups of a GPU's rows. */
 #include "common/draft_gpu.h"
 
-/* The vectors in a run from which the extra step of a window is cheaper than realigning. */
+/* The vectors in a run from which the extra step of a window is cheaper than loads of words. */
 #define FEWEST_WINDOWS 8
 /* With fewer waves of work-groups than this, a thin last one shows. */
 #define SMOOTH_WAVES 2
+/* The vectors of each lane that hide a chain of post-ops. */
+#define STEPS_FOR_POST_OPS 6
 
 /* The lanes that are certain to share a sub-group. */
 static int64_t shuffle_width(const device_caps *device) {
@@ -56,6 +58,18 @@ static bool rows_are_wasteful(const draft *d) {
     return d->job->reduced_count * d->element_size < INT64_C(2) * VECTOR_SIZE;
 }
 
+/* Padded blocks cannot be staged, and these would leave half of each vector empty. */
+static bool has_tiny_blocks(const draft *d) {
+    return d->specialises && reduces_padding(d) && d->element_size <= 4 && !d->variant.strided &&
+           2 * run_of(d).size * d->element_size <= VECTOR_SIZE;
+}
+
+/* Without the board, each sub-group runs the whole epilogue, however little it has read. */
+static bool stays_in_sub_group(const draft *d) {
+    return d->specialises && d->lanes <= shuffle_width(d->device) &&
+           (post_op_count(d->job) == 0 || step_count(d) >= d->lanes * STEPS_FOR_POST_OPS);
+}
+
 static bool windows_pay(const draft *d) {
     const int64_t vectors = run_of(d).size / d->step_length;
     return vectors >= (vectors_are_aligned(d) ? LONG_RUN : FEWEST_WINDOWS);
@@ -65,6 +79,10 @@ bool draft_gpu_rows(draft *d) {
     variant *v = &d->variant;
     *v = gpu_variant(d, GPU_ROWS);
     v->strided = fastest_block(d).stride != 1 && !d->general;
+    if (has_tiny_blocks(d)) {
+        v->vector_words /= 2;
+        v->batch /= 2;
+    }
     d->step_length = lesser(v->batch, d->max_fold);
     d->lanes = lanes_per_row(d);
     if (d->specialises && d->lanes == v->group_size && 2 * d->results <= wanted_groups(d))
@@ -78,7 +96,7 @@ bool draft_gpu_rows(draft *d) {
         team = (int64_t)sub_group_size(d->device);
         d->step_length *= team;
     }
-    v->in_sub_group = d->specialises && d->lanes <= shuffle_width(d->device);
+    v->in_sub_group = stays_in_sub_group(d);
     v->windows = allows_windows(d) && windows_pay(d);
     v->aligned = !v->windows && vectors_are_aligned(d);
     d->slack = v->windows ? d->step_length - 1 : 0;

@@ -6,6 +6,8 @@
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
 #define SECTOR_SIZE 32
 #define MAX_BATCH 8
+/* Bytes of a result up to which a box has enough results to keep most lanes busy with strips. */
+#define MAX_SIZE_IN_STRIPS 32
 #define WIDEST_SUB_GROUP 32
 /* What finding a batch costs, where a whole element costs 2 and a masked one 4. */
 #define BATCH_COST 10
@@ -194,6 +196,7 @@ static void choose_batches(draft *d, const box *b) {
     if (!fits_closely(d))
         return;
     variant *v = &d->variant;
+    v->in_strips = d->job->reduced_count * d->element_size <= MAX_SIZE_IN_STRIPS;
     v->one_batch = v->batch == d->job->reduced_count && batches == 1;
     v->unit_run_stride = !v->in_pieces && b->lengths[FAR] == 1 && d->staging.along.stride == 1;
     v->flat_results = v->unit_run_stride || (v->one_batch && b->lengths[FAR] == 1);

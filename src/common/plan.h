@@ -83,6 +83,7 @@ typedef struct variant {
     bool in_pieces;
     bool flat_results;
     bool one_batch;
+    bool in_strips;
 } variant;
 
 typedef struct launch {

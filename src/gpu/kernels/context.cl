@@ -10,6 +10,8 @@ typedef struct context {
     __global uint *scratch;
     __global uchar *tensors[TENSOR_COUNT];
     slot_scalars args;
+    number early_result;       /* GPU: the one whose operands this lane has read ahead */
+    ulong early[TENSOR_COUNT]; /* their bits */
 } context;
 
 #define LISTED(type, c, array) ((const __global type *)((c)->table + (array).offset))

@@ -45,20 +45,26 @@ INLINE void deliver_tile(const context *c, const tile *t, const __private uint *
     }
 }
 #else
-/* Asks for what a tile's epilogue will read, whose latency would else end every work-group. */
-INLINE void fetch_operands(const context *c, const tile *t) {
-#if PTX && FINISHES && !GENERAL
-    const uint i = GROUP_SIZE - 1 - get_local_id(0);
+#if FINISHES
+/* Reads what the epilogue of result `i` of a tile needs, whose latency would else end every
+ * work-group. */
+INLINE void read_operands_early(context *c, const tile *t, uint i) {
     strip s = {.first = t->first + i, .count = 1};
-    number offset;
-#define FETCH_OPERAND(tensor, size)                                                                \
-    if (i < t->count && t->split == 0 && !c->geometry->result_bounds.count) {                      \
-        place_strip(c, &s, tensor, &offset);                                                       \
-        fetch_early(c->tensors[tensor] + (long)(signed_number)offset * size);                      \
+    number offset[STRIP];
+    c->early_result = s.first;
+    EACH (k, TENSOR_COUNT)
+        c->early[k] = 0;
+    if (i >= t->count)
+        return;
+    mark_live(c, &s);
+#define READ_EARLY(tensor, type)                                                                   \
+    if (IS_READ_EARLY(tensor) && s.live[0]) {                                                      \
+        place_strip(c, &s, tensor, offset);                                                        \
+        c->early[tensor] = TENSOR(type, c, tensor)[(signed_number)offset[0]];                      \
     }
-    EACH_READ(FETCH_OPERAND)
-#endif
+    EACH_READ(READ_EARLY)
 }
+#endif
 
 INLINE void deliver(const context *c, bool whole, number split, number result_number, states s) {
 #if FINISHES

@@ -74,7 +74,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) SUB_GROUP_ATTRI
 #else
     __local uint4 shared[(BOARD_WORDS + 3) / 4 + STAGE_VECTORS];
     __local uint *board = (__local uint *)(shared + STAGE_VECTORS);
-    fetch_operands(&c, &t);
+#if FINISHES
+    read_operands_early(&c, &t, first_to_deliver(&c));
+#endif
     fold_tile(&c, &t, board, shared);
 #endif
 }

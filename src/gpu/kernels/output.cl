@@ -31,8 +31,7 @@ INLINE void JOIN(write_output_, OUTPUT)(const context *c, const strip *s) {
 #endif
 
     if (DENSE || c->geometry->dense_outputs >> OUTPUT & 1) {
-        for (int i = 0; i < s->count; i++)
-            (TENSOR(DST, c, OUTPUT) + s->first)[i] = encoded[i];
+        WRITE_DENSE(DST, OUTPUT, encoded)
         return;
     }
     WRITE_STRIP(DST, OUTPUT, encoded)

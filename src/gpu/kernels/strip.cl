@@ -1,15 +1,17 @@
-/* The epilogue works on a strip of consecutive results, one pass at a time, so that a CPU does
- * each pass in vectors. On a GPU a strip is one result, and the loops vanish. */
+/* The epilogue works on a strip of results, one pass at a time, so that a CPU does each pass in
+ * vectors. A GPU's strip is one result, or a few that share the work of finding their places; the
+ * neighbouring lanes have those between. */
 
 #if ON_CPU
 #define STRIP 256
+#define STRIP_GAP 1
 #define EACH_RESULT(i, s) EACH_IN_LANES (i, (s)->count)
 #define IS_RESULT(i, s) is_below(lane, (s)->count - first_lane)
 #else
-#define IS_RESULT(i, s) true
-#define STRIP 1
+#define STRIP_GAP LESSER(GROUP_SIZE, 32)
 #define BANDED 0
-#define EACH_RESULT(i, s) EACH (i, 1)
+#define EACH_RESULT(i, s) EACH (i, STRIP)
+#define IS_RESULT(i, s) (i == 0 || i < (s)->count)
 #endif
 
 typedef struct strip {
@@ -22,7 +24,8 @@ typedef struct strip {
 
 /* In a band, each set of lanes goes down the lines, and the next is one result further on. */
 INLINE number result_at(const context *c, const strip *s, uint i) {
-    return s->first + (BANDED ? i % CPU_LANES * (number)c->phase->across.value + i / CPU_LANES : i);
+    const number pitch = (number)c->phase->across.value;
+    return s->first + (BANDED ? i % CPU_LANES * pitch + i / CPU_LANES : i * STRIP_GAP);
 }
 
 /* Adds a walk's value at from[i] to each sum[i]. */
@@ -71,6 +74,9 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
         add_walk(c, s, r.offset, coordinates, offsets);
     }
 }
+
+/* Each takes a register for as long as a lane reads the source. */
+#define IS_READ_EARLY(tensor) (!ON_CPU && STRIP == 1 && (tensor) < 5)
 
 #define POST_OP_PARAMETER(k, which)                                                                \
     as_real((real_bits)c->geometry->post_op_parameters[2 * k + which])
@@ -145,14 +151,27 @@ INLINE bool lanes_step_by(const strip *s, const number *offsets, long set, int s
                 SCATTER_ONE(type, tensor, from, set + i)                                           \
         }                                                                                          \
     }
+#define WRITE_DENSE(type, tensor, from)                                                            \
+    for (int i = 0; i < s->count; i++)                                                             \
+        (TENSOR(type, c, tensor) + s->first)[i] = from[i];
 #else
 #define READ_STRIP(type, tensor, into)                                                             \
-    place_strip(c, s, tensor, offsets);                                                            \
-    EACH_RESULT (i, s)                                                                             \
-    GATHER_ONE(type, tensor, into)
+    if (IS_READ_EARLY(tensor) && s->first == c->early_result) {                                    \
+        into[0] = (real)JOIN(decode_, type)(c->early[tensor]);                                     \
+    } else {                                                                                       \
+        place_strip(c, s, tensor, offsets);                                                        \
+        EACH_RESULT (i, s)                                                                         \
+            GATHER_ONE(type, tensor, into)                                                         \
+    }
+#define WRITE_DENSE(type, tensor, from)                                                            \
+    EACH_RESULT (i, s) {                                                                           \
+        if (IS_RESULT(i, s))                                                                       \
+            (TENSOR(type, c, tensor) + s->first)[i * STRIP_GAP] = from[i];                         \
+    }
 #define WRITE_STRIP(type, tensor, from)                                                            \
     place_strip(c, s, tensor, offsets);                                                            \
-    SCATTER_ONE(type, tensor, from, 0)
+    EACH_RESULT (i, s)                                                                             \
+    SCATTER_ONE(type, tensor, from, i)
 #endif
 
 /* The passes from which the host builds an output's POST_OPS. They work on `y`. */

@@ -141,10 +141,22 @@ INLINE float decode_f8_e5m2(uchar x) {
     return decode_f16((ushort)(x << 8));
 }
 
+#if PTX >= 89
+INLINE uint e4m3_pair_as_f16(ushort pair) {
+    uint halves;
+    __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"(pair));
+    return halves;
+}
+#endif
+
 INLINE float decode_f8_e4m3(uchar x) {
+#if PTX >= 89
+    return decode_f16((ushort)e4m3_pair_as_f16(x));
+#else
     /* As f16 with a clear top exponent bit; the carry out of the one NaN pattern sets that bit. */
     ushort moved = (ushort)((char)x * 128) & 0xbf80;
     return decode_f16(moved | ((moved + 0x80) & 0x4000)) * 256.0f;
+#endif
 }
 
 /* The bits of a float from which a narrower format rounds as it would from `x` itself. */

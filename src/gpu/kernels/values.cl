@@ -50,11 +50,14 @@ INLINE uint permute(uint a, uint b, uint choice) {
 /* Element `i` of a word of 8-bit or 16-bit elements. */
 INLINE value decode_packed(uint word, int i) {
 #if PTX >= 89 && defined(SRC_IS_f8_e4m3)
-    uint halves;
-    __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"((ushort)(word >> (i / 2 * 16))));
+    uint halves = e4m3_pair_as_f16((ushort)(word >> (i / 2 * 16)));
     return decode_f16((ushort)(halves >> (i % 2 * 16)));
 #elif defined(SRC_IS_f8_e5m2)
+#if PTX
+    uint halves = permute(word, 0, i % 2 ? 0x3414 : 0x2404);
+#else
     uint halves = (i % 2 ? word : word << 8) & 0xff00ff00;
+#endif
     return decode_f16((ushort)(halves >> (i / 2 * 16)));
 #elif PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
     /* One instruction, where a shift and an extension are two. */

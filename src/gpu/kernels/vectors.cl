@@ -8,6 +8,7 @@
 #define VECTOR_SIZE (4 * VECTOR_WORDS)
 #define VECTOR_LENGTH (VECTOR_SIZE / ELEMENT_SIZE)
 #define PER_WORD GREATER(4 / ELEMENT_SIZE, 1)
+#define ELEMENT_WORDS GREATER(ELEMENT_SIZE / 4, 1)
 
 /* Lanes that read together. In a block read, lane l gets words l, l + TEAM, l + 2 TEAM... */
 #if BLOCK_READS
@@ -53,32 +54,33 @@ INLINE vector vector_of(uint4 words) {
     return v;
 }
 
-INLINE vector load_aligned(const __global uchar *at) {
-#if VECTOR_WORDS == 4
-    return vector_of(*(const __global uint4 *)at);
-#elif VECTOR_WORDS == 2
-    return vector_of((*(const __global uint2 *)at).xyxy);
+/* Reads 1, 2 or 4 words, which are aligned as a whole. With STREAMS nobody reads them again: they
+ * then leave the caches first, and this kernel's code and scratch stay there. */
+INLINE void load_words(const __global uchar *at, int count, uint *to) {
+#if PTX && STREAMS
+    if (count == 4)
+        __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                : "l"(at));
+    else if (count == 2)
+        __asm__("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(at));
+    else
+        __asm__("ld.global.cs.u32 %0, [%1];" : "=r"(to[0]) : "l"(at));
 #else
-    return vector_of(*(const __global uint *)at);
+    const uint4 words = count == 4   ? *(const __global uint4 *)at
+                        : count == 2 ? (*(const __global uint2 *)at).xyxy
+                                     : (uint4)(*(const __global uint *)at);
+    EACH (w, VECTOR_WORDS) {
+        if (w < count)
+            to[w] = vector_of(words).word[w];
+    }
 #endif
 }
 
-/* For bytes that nobody reads again. They then leave the caches first, and this kernel's code and
- * scratch stay there. */
-INLINE vector load_once(const __global uchar *at) {
-#if PTX && VECTOR_WORDS == 2 && STREAMS
+INLINE vector load_aligned(const __global uchar *at) {
     vector v;
-    __asm__("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(v.word[0]), "=r"(v.word[1]) : "l"(at));
+    load_words(at, VECTOR_WORDS, v.word);
     return v;
-#elif PTX && VECTOR_WORDS == 4 && STREAMS
-    vector v;
-    __asm__("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-            : "=r"(v.word[0]), "=r"(v.word[1]), "=r"(v.word[2]), "=r"(v.word[3])
-            : "l"(at));
-    return v;
-#else
-    return load_aligned(at);
-#endif
 }
 
 INLINE number element_stride(const context *c) {
@@ -103,10 +105,9 @@ INLINE vector gather(const context *c, number offset, number stride) {
         EACH (k, PER_WORD)
             entering |= (ulong)element_at(c, offset + (place_in_team(i) + k) * stride)
                         << k * ELEMENT_BITS;
-        const int words = GREATER(ELEMENT_SIZE / 4, 1);
         EACH (w, VECTOR_WORDS) {
-            const int from = w + words - VECTOR_WORDS;
-            v.word[w] = from < 0 ? v.word[w + words] : (uint)(entering >> 32 * from);
+            const int from = w + ELEMENT_WORDS - VECTOR_WORDS;
+            v.word[w] = from < 0 ? v.word[w + ELEMENT_WORDS] : (uint)(entering >> 32 * from);
         }
     }
     return v;
@@ -167,7 +168,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     const number inner_end = size - LESSER(size, VECTOR_SIZE - 1);
     uint edges = 0;
     EACH (u, UNROLL) {
-        v[u] = wanted[u] && offset[u] < inner_end ? load_once(c->src + offset[u]) : no_vector();
+        v[u] = wanted[u] && offset[u] < inner_end ? load_aligned(c->src + offset[u]) : no_vector();
         edges |= (wanted[u] && offset[u] >= inner_end) << u;
     }
     gather_edges(c, offset, edges, v);
@@ -177,15 +178,6 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 /* The word that starts `skew` bytes into `low`, and goes on into `high`. */
 INLINE uint straddle(uint low, uint high, uint skew) {
     return (uint)(as_ulong((uint2)(low, high)) >> skew * 8);
-}
-
-INLINE vector load_pieces(const __global uint *words) {
-    vector v;
-    EACH (w, VECTOR_WORDS) {
-        const ulong wide = ELEMENT_SIZE == 8 ? ((const __global ulong *)words)[w / 2] : 0;
-        v.word[w] = ELEMENT_SIZE == 8 ? (uint)(wide >> w % 2 * 32) : words[w];
-    }
-    return v;
 }
 
 /* Word by word, which takes few registers and no shuffling; the cache serves all but the first.
@@ -202,11 +194,14 @@ INLINE void load_unaligned(const context *c, const number *offset, const bool *w
         const bool inside = offset[u] - skew[u] < inner_end || (ALIGNED && ELEMENT_SIZE >= 4);
         edges |= (wanted[u] && !inside) << u;
         v[u] = no_vector();
-        const __global uint *words = (const __global uint *)(c->src + (offset[u] - skew[u]));
+        const __global uchar *at = c->src + (offset[u] - skew[u]);
         next[u] = 0;
         if (wanted[u] && inside) {
-            v[u] = load_pieces(words);
-            next[u] = reach > VECTOR_SIZE ? words[VECTOR_WORDS] : 0;
+            EACH (k, VECTOR_WORDS / ELEMENT_WORDS)
+                load_words(at + 4 * ELEMENT_WORDS * k, ELEMENT_WORDS,
+                           v[u].word + ELEMENT_WORDS * k);
+            if (reach > VECTOR_SIZE)
+                load_words(at + VECTOR_SIZE, 1, &next[u]);
         }
     }
     EACH (u, UNROLL) {
@@ -230,7 +225,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     const bool aligned = all_fit && address_bits % VECTOR_SIZE == 0;
     if (ALIGNED ? aligned : all_neighbours(aligned)) {
         EACH (u, UNROLL)
-            v[u] = wanted[u] ? load_once(c->src + offset[u]) : no_vector();
+            v[u] = wanted[u] ? load_aligned(c->src + offset[u]) : no_vector();
     } else {
         load_unaligned(c, offset, wanted, v);
     }
@@ -240,61 +235,6 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
 /* The elements by which a window starts before `offset`. */
 INLINE uint window_lead(const context *c, number offset) {
     return WINDOWS ? ((uint)offset + (uint)(size_t)c->src) % VECTOR_SIZE / ELEMENT_SIZE : 0;
-}
-
-/* The live elements of a vector are those from `begin` up to `end`; either may lie outside it. */
-typedef struct range {
-    signed_number begin;
-    signed_number end;
-} range;
-
-/* Of a vector that starts at `position` in a stretch of `length` elements. */
-INLINE range overlap(number position, number length) {
-    range live = {-(signed_number)position, (signed_number)(length - position)};
-    return live;
-}
-
-INLINE bool is_in(range live, int i) {
-    if (!WINDOWS)
-        return i < live.end;
-    /* As bits, which are found once for the vector. */
-    const uint begin = (uint)GREATER(live.begin, 0);
-    const uint end = (uint)LESSER(GREATER(live.end, 0), VECTOR_LENGTH);
-    return (~0u << begin & ~(~0u << end)) >> i & 1;
-}
-
-INLINE vector neutral_vector(void) {
-    const ulong words = neutral_element() * (~0ul / (element)~0ul);
-    return vector_of(as_uint2(words).xyxy);
-}
-
-/* Makes all other elements neutral. At least one is live. */
-INLINE vector keep_live(vector v, range live) {
-    const vector neutral = neutral_vector();
-#if PTX && ELEMENT_SIZE < 4 && !BLOCK_READS
-    /* A hex digit for each byte. */
-    const uint before = WINDOWS ? (uint)GREATER(live.begin, 0) * ELEMENT_SIZE * 4 : 0;
-    const uint after = 64 - (uint)LESSER(live.end, VECTOR_LENGTH) * ELEMENT_SIZE * 4;
-    const ulong choices = 0x7654765476547654 ^ (0x4444444444444444 << before & ~0ul >> after);
-    EACH (w, VECTOR_WORDS)
-        v.word[w] = permute(v.word[w], neutral.word[w], (uint)(choices >> 16 * w));
-#else
-    EACH (w, VECTOR_WORDS) {
-        uint kept = 0;
-        EACH (k, PER_WORD) {
-            const uint bits = (uint)(element)~0ul << (k * ELEMENT_BITS % 32);
-            kept |= is_in(live, place_in_team(4 * w / ELEMENT_SIZE + k)) ? bits : 0;
-        }
-        v.word[w] = (v.word[w] & kept) | (neutral.word[w] & ~kept);
-    }
-#endif
-    return v;
-}
-
-/* Whether neighbours can all take the way for whole vectors. Where some cannot, it is faster for
- * none to. That changes roundings, which only windows may. */
-INLINE bool are_whole(bool own) {
-    return WINDOWS ? all_neighbours(own) : own;
 }
 
 /* A program that can find any run still takes the short way where that does. */

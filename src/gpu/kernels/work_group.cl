@@ -53,15 +53,15 @@ INLINE states gather_board(const context *c, const __local uint *board, uint fir
 INLINE states gather_splits(const context *c, const __global uint *at, size_t pitch, uint next,
                             uint lanes, uint count) {
     const size_t plane = c->geometry->result_count;
-    states s = no_elements();
+    states s = load_global(at, plane);
 #pragma nounroll
-    for (; next < count; next += FAN_IN * lanes) {
+    for (next += lanes; next < count; next += FAN_IN * lanes) {
         AFRESH(next, "r");
         AFRESH(at, "l");
         states parts[FAN_IN];
         EACH (k, FAN_IN) {
-            parts[k] = next + k * lanes < count ? load_global(at, plane) : no_elements();
             at += pitch;
+            parts[k] = next + k * lanes < count ? load_global(at, plane) : no_elements();
         }
         s = combine_states(s, combine_all(c, parts), &c->args);
     }
@@ -72,7 +72,7 @@ INLINE states gather_splits(const context *c, const __global uint *at, size_t pi
  * number of copies. */
 INLINE uint merge_splits(const context *c, const tile *t, __local uint *board, long pad,
                          number first, number gap, uint count) {
-    const uint lanes = LESSER((uint)c->phase->merge_lanes, (count + FAN_IN - 1) / FAN_IN);
+    const uint lanes = LESSER((uint)c->phase->merge_lanes, (count + FAN_IN) / (FAN_IN + 1));
     const uint width = (uint)c->phase->width.value;
     const size_t pitch = gap * WORDS * c->geometry->result_count;
     const __global uint *words = scratch_at(c, pad, first, t->first);
@@ -107,6 +107,12 @@ INLINE uint arrive(const context *c, tile *t, uint level, __local uint *is_last)
     return *is_last ? children : 0;
 }
 #endif
+
+/* Which result of its tile a lane delivers first, if any. */
+INLINE uint first_to_deliver(const context *c) {
+    const bool from_board = !IN_SUB_GROUP || FOLDS_PART;
+    return from_board ? lane_number() : divide(lane_number(), c->phase->lanes);
+}
 
 /* Folds the copies in a tree, whose last level delivers: neighbouring results from neighbouring
  * lanes, whatever the schedule. Merges on arrival loop back through the same code, which by then is

@@ -69,7 +69,7 @@ void print_program(text *out, const problem *job, const device_caps *device, con
     if (profile_tuning(device->profile)->on_cpu)
         add_file(out, "accumulators");
     else
-        ADD_FILES(out, tenred_backend_name(device->backend), "vectors", "work_group");
+        ADD_FILES(out, tenred_backend_name(device->backend), "vectors", "masks", "work_group");
     add_file(out, schedule_name(kind->schedule));
     if (profile_tuning(device->profile)->on_cpu)
         add_file(out, "cpu_tiles");

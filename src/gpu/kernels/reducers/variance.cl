@@ -49,21 +49,25 @@ INLINE state combine(state a, state b, scalars args) {
 
 #define HAS_FOLD
 INLINE state fold(state s, const batch *b, scalars args) {
-    value first = 0;
-    EACH (i, BATCH)
-        first = b->live[BATCH - 1 - i] ? b->x[BATCH - 1 - i] : first;
-    s.pivot = s.count > 0 ? s.pivot : first;
+    /* A GPU skips the search after a lane's first batch; a CPU's lanes cannot part ways. */
+    if (ON_CPU || s.count == 0) {
+        value first = 0;
+        EACH (i, BATCH)
+            first = b->live[BATCH - 1 - i] ? b->x[BATCH - 1 - i] : first;
+        s.pivot = s.count > 0 ? s.pivot : first;
+    }
 
-    real d[BATCH], count = 0, sum = 0, squares = 0;
+    real d[BATCH], weight[BATCH], count = 0, sum = 0, squares = 0;
     EACH (i, BATCH) {
         d[i] = b->live[i] ? OWN(difference)(b->x[i], s.pivot) : 0;
-        count += b->live[i] ? 1 : 0;
+        weight[i] = b->live[i] ? 1 : 0;
+        count += weight[i];
         sum = i ? sum + d[i] : d[i];
     }
     real mean =
         count == BATCH ? sum * ((real)1 / BATCH) : quick_divide(sum, GREATER(count, (real)1));
     EACH (i, BATCH) {
-        real deviation = b->live[i] ? d[i] - mean : 0;
+        real deviation = d[i] - weight[i] * mean;
         squares += deviation * deviation;
     }
     return OWN(merge)(s, count, mean, squares);

@@ -11,7 +11,7 @@ INLINE states fold_vector(const context *c, states s, vector v, number index, ra
         b.live[i] = whole || is_in(live, place_in_team(i));
     }
     b.evenly_spaced = !BLOCK_READS;
-    b.in_words = whole;
+    b.in_words = whole && VECTOR_WORDS == 4;
     b.place = EVERY_PLACE;
     EACH (w, VECTOR_WORDS)
         b.words[w] = v.word[w];

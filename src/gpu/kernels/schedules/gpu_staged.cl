@@ -4,11 +4,8 @@
  * and takes several passes over it.
  *
  * IN_PIECES: the box is not one contiguous piece. FLAT_RESULTS: its results lie in one kept block.
- * ONE_BATCH: a result's elements are exactly one batch. */
-
-/* Results that a lane works on together, where each is too little to cover local memory's latency.
- */
-#define AT_ONCE (ONE_BATCH && DENSE ? 4 : 1)
+ * ONE_BATCH: a result's elements are exactly one batch. With a STRIP of several results, a lane
+ * takes the same elements of each together. */
 
 INLINE uint4 words_of(vector v) {
     return (uint4)(v.word[0], v.word[1], v.word[2], v.word[3]);
@@ -43,7 +40,7 @@ INLINE const __local element *stage_step(const context *c, number origin, __loca
     EACH (u, UNROLL) {
         uint n = lane_number() + u * GROUP_SIZE;
         wanted[u] = find_vector(layout, n, origin, skew, &offset, &place[u]) && !at_edge;
-        v[u] = wanted[u] ? load_once(c->src + offset) : no_vector();
+        v[u] = wanted[u] ? load_aligned(c->src + offset) : no_vector();
     }
     if (!ONE_STEP)
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -65,43 +62,52 @@ INLINE const __local element *stage_step(const context *c, number origin, __loca
     return (const __local element *)stage + skew / ELEMENT_SIZE;
 }
 
+/* Where the results of a lane's strip start in local memory, and what it has folded of them. */
+typedef struct staged_strip {
+    const __local element *elements[STRIP];
+    states folded[STRIP];
+} staged_strip;
+
 /* Folds the elements `along`, `along + gap`... that lie below `length`, `beside` over. */
-INLINE states fold_staged(const context *c, states s, const __local element *elements, number index,
-                          uint along, uint beside, uint gap, uint length, bool whole) {
+INLINE void fold_staged(const context *c, staged_strip *own, number index, uint along, uint beside,
+                        uint gap, uint length, bool whole) {
     const staging *layout = &c->geometry->staging;
     const uint stride = UNIT_RUN_STRIDE ? 1 : layout->along.stride;
-    elements += along * stride + beside * layout->beside.stride;
+    const uint start = along * stride + beside * layout->beside.stride;
     index +=
         along * (number)layout->along.index_stride + beside * (number)layout->beside.index_stride;
-    batch b;
-    EACH (i, BATCH) {
-        const bool exists = whole || i * gap < length - along;
-        b.x[i] = decode(exists ? elements[i * gap * stride] : neutral_element());
-        b.live[i] = exists || has_neutral();
-        b.index[i] = index + i * gap * (number)layout->along.index_stride;
+    EACH (k, STRIP) {
+        const __local element *elements = own->elements[k] + start;
+        batch b;
+        EACH (i, BATCH) {
+            const bool exists = whole || i * gap < length - along;
+            b.x[i] = decode(exists ? elements[i * gap * stride] : neutral_element());
+            b.live[i] = exists || has_neutral();
+            b.index[i] = index + i * gap * (number)layout->along.index_stride;
+        }
+        b.evenly_spaced = true;
+        b.in_words = false;
+        own->folded[k] = fold_states(own->folded[k], &b, &c->args);
     }
-    b.evenly_spaced = true;
-    b.in_words = false;
-    return fold_states(s, &b, &c->args);
 }
 
-INLINE states fold_step(const context *c, const __local element *elements, segment covered,
-                        uint lane) {
+INLINE void fold_step(const context *c, staged_strip *own, segment covered, uint lane) {
     const staging *layout = &c->geometry->staging;
     const uint length = layout->along.length ? layout->along.length : covered.room;
     const uint breadth = layout->beside.length ? layout->beside.length : covered.room;
-    states s = no_elements();
+    EACH (k, STRIP)
+        own->folded[k] = no_elements();
 #if ONE_BATCH
-    s = fold_staged(c, s, elements, covered.index, 0, 0, 1, BATCH, true);
+    fold_staged(c, own, covered.index, 0, 0, 1, BATCH, true);
 #elif ONE_STEP
 #pragma nounroll
     for (uint beside = 0; beside < breadth; beside++) {
         uint along = 0;
 #pragma nounroll
         for (; along + BATCH <= length; along += BATCH)
-            s = fold_staged(c, s, elements, covered.index, along, beside, 1, length, true);
+            fold_staged(c, own, covered.index, along, beside, 1, length, true);
         if (along < length)
-            s = fold_staged(c, s, elements, covered.index, along, beside, 1, length, false);
+            fold_staged(c, own, covered.index, along, beside, 1, length, false);
     }
 #else
     /* A batch takes every n-th element, so that lanes which share a result read neighbours. */
@@ -111,12 +117,11 @@ INLINE states fold_step(const context *c, const __local element *elements, segme
         uint beside = divide(n, layout->batches_along);
         uint along = n - beside * gap;
         if (along + (BATCH - 1) * gap < length)
-            s = fold_staged(c, s, elements, covered.index, along, beside, gap, length, true);
+            fold_staged(c, own, covered.index, along, beside, gap, length, true);
         else if (along < length)
-            s = fold_staged(c, s, elements, covered.index, along, beside, gap, length, false);
+            fold_staged(c, own, covered.index, along, beside, gap, length, false);
     }
 #endif
-    return s;
 }
 
 INLINE uint place_of(const context *c, uint column) {
@@ -131,20 +136,18 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
 #if ONE_STEP
     const segment covered = find_segment(c, 0, true);
     const __local element *box = stage_step(c, base + covered.offset, stage);
-    uint column = lane_number();
+    const uint first = lane_number() / STRIP_GAP * STRIP_GAP * STRIP + lane_number() % STRIP_GAP;
 #pragma nounroll
-    for (; AT_ONCE > 1 && column + (AT_ONCE - 1) * GROUP_SIZE < t->count;
-         column += AT_ONCE * GROUP_SIZE) {
-        states s[AT_ONCE];
-        EACH (k, AT_ONCE)
-            s[k] = fold_step(c, box + place_of(c, column + k * GROUP_SIZE), covered, 0);
-        EACH (k, AT_ONCE)
-            deliver(c, true, 0, t->first + column + k * GROUP_SIZE, s[k]);
-    }
-#pragma nounroll
-    for (; column < t->count; column += GROUP_SIZE) {
-        states s = fold_step(c, box + place_of(c, column), covered, 0);
-        deliver(c, true, 0, t->first + column, s);
+    for (uint column = first; column < t->count; column += STRIP * GROUP_SIZE) {
+        staged_strip own;
+        EACH (k, STRIP)
+            own.elements[k] = box + place_of(c, LESSER(column + k * STRIP_GAP, t->count - 1));
+        fold_step(c, &own, covered, 0);
+        uint words[WORDS * STRIP];
+        EACH (k, STRIP)
+            store_private(words + k, STRIP, own.folded[k]);
+        const uint count = (t->count - column + STRIP_GAP - 1) / STRIP_GAP;
+        finish_results(c, words, STRIP, t->first + column, LESSER(count, STRIP));
     }
 #else
     const uint lane = divide(lane_number(), c->phase->across);
@@ -154,10 +157,12 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     states s = no_elements();
     EACH_TURN (n, c, t) {
         const segment covered = find_segment(c, n, true);
-        const __local element *elements = stage_step(c, base + covered.offset, stage) + place;
+        staged_strip own = {{stage_step(c, base + covered.offset, stage) + place}};
         /* A step on its own first, which keeps the chain of roundings short. */
-        if (active)
-            s = combine_states(s, fold_step(c, elements, covered, lane), &c->args);
+        if (active) {
+            fold_step(c, &own, covered, lane);
+            s = combine_states(s, own.folded[0], &c->args);
+        }
     }
     if (active)
         put(board, lane * t->count + column, s);
