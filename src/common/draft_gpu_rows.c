@@ -27,7 +27,7 @@ static int64_t lanes_per_row(const draft *d) {
     int64_t lanes = clamp(power_of_two_down(steps / d->tune->steps_per_lane), fewest, most);
     while (lanes < most && lanes < steps &&
            d->results * lanes < SMOOTH_WAVES * wanted_groups(d) * group &&
-           (steps >= 2 * lanes * d->variant.unroll ||
+           (steps >= 3 * lanes * d->variant.unroll ||
             d->results * lanes < d->device->compute_units * group))
         lanes *= 2;
     return lanes;

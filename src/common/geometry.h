@@ -98,7 +98,6 @@ typedef struct staging {
 
 /* Source offsets are in bytes, from its lowest element. */
 typedef struct geometry {
-    int64_t src_begin; /* from element zero */
     int64_t src_size;
     int64_t element_stride; /* of the fastest block */
     int64_t result_count;   /* padding included */

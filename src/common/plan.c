@@ -146,7 +146,6 @@ static void describe_source(geometry *g, table *into, const draft *d, const shap
     const byte_span span = d->job->src_span;
     const int64_t size = d->element_size;
     const block run = run_of(d);
-    g->src_begin = span.begin;
     g->src_size = span.end - span.begin;
     g->element_stride = fastest_block(d).stride * size;
     g->reduced_count = d->job->reduced_count;

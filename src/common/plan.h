@@ -22,9 +22,10 @@
 
 /* What changes from one execution to the next. Offsets are in bytes. */
 typedef struct bindings {
+    /* Of its lowest element. First, to share a cache line with the phase's head. */
+    int64_t src_offset;
     uint64_t scalars[TENRED_MAX_SCALARS]; /* from real_bits() */
     int64_t scratch_offset;               /* any: the kernel aligns it */
-    int64_t src_offset;
     int64_t tensor_offsets[MAX_TENSORS];
 } bindings;
 

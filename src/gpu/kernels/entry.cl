@@ -5,9 +5,9 @@
 #endif
 
 typedef struct bindings {
+    long src_offset;
     ulong scalars[8];
     long scratch_offset;
-    long src_offset;
     long tensor_offsets[TENSOR_COUNT];
 } bindings;
 
@@ -53,7 +53,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) SUB_GROUP_ATTRI
     c.geometry = &g;
     c.phase = &p;
     c.table = table;
-    c.src = src + bound_to.src_offset + g.src_begin;
+    c.src = src + bound_to.src_offset;
     fetch_head(&c);
     c.counters = counters;
     scratch += bound_to.scratch_offset;

@@ -42,7 +42,8 @@ static void bind_arguments(execution *run) {
     for (int i = 0; i < TENRED_MAX_SCALARS; i++)
         run->bound.scalars[i] = has_reducer ? real_bits(run->job, args->scalars[i]) : 0;
     run->bound.scratch_offset = run->has_user_scratch ? (int64_t)args->scratchpad.offset : 0;
-    run->bound.src_offset = run->job->src_span.end > 0 ? (int64_t)args->src.offset : 0;
+    const byte_span span = run->job->src_span;
+    run->bound.src_offset = span.end > 0 ? (int64_t)args->src.offset + span.begin : 0;
     for (int i = 0; i < run->job->tensor_count; i++)
         run->bound.tensor_offsets[i] = (int64_t)tensor_arg(run->job, args, i).offset;
 }
