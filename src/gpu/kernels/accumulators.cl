@@ -108,7 +108,7 @@ INLINE void fetch_operand(const context *c, const tile *t, int tensor, int size)
 /* Asks for the stretches that a tile's post-ops read, for which each strip would else wait. */
 INLINE void fetch_operands(const context *c, const tile *t) {
 #if FOLDS_WHOLE && !BANDED
-#define FETCH_OPERAND(tensor, size) fetch_operand(c, t, tensor, size);
+#define FETCH_OPERAND(tensor, type) fetch_operand(c, t, tensor, sizeof(JOIN(bits_, type)));
     EACH_READ(FETCH_OPERAND)
 #endif
 }
