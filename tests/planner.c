@@ -104,9 +104,10 @@ static void check_scratchpads(const planning *p) {
     const int64_t split_words = planned->geometry.result_count * state_words(p);
     for (int i = 0; i < planned->info.launch_count; i++) {
         const phase *now = &planned->launches[i].phase;
+        const variant *kind = &planned->launches[i].variant;
         const bool is_last = i == planned->info.launch_count - 1;
-        assert_plan(p, planned->launches[i].variant.finishes || !is_last);
-        assert_plan(p, planned->launches[i].variant.finishes == is_last || planned->info.general);
+        assert_plan(p, kind->finishes || !is_last);
+        assert_plan(p, kind->finishes == is_last || (kind->folds_whole && kind->folds_part));
         assert_plan(p, (now->splits - 1) * now->split_pitch + now->split_span >= now->steps);
         assert_plan(p, (now->splits > 1) == (!is_last || now->arrival_shift > 0));
         const int64_t output_end = now->output + now->splits * split_words;

@@ -71,6 +71,7 @@ static void many_shapes_need_few_programs(void **state) {
             count_programs(kind, TENRED_F16, 24, sliced);
         }
         count_programs(kind, TENRED_F32, 30, false);
+        count_programs(kind, TENRED_U8, 32, false);
     }
 }
 

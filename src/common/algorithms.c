@@ -133,12 +133,13 @@ static reducer choose_norm_above_eps(const use *u) {
 
 static reducer choose_variance(const use *u) {
     bool of_bytes = !u->src->is_float && u->src->size == 1;
+    /* One size for huge tensors keeps their programs few. */
+    int sum_words = u->sizes.wide ? 2 : integer_sum(u, OF_SQUARES).words;
     double whole = floor(fmin(fmax(u->output->correction, -0x1p60), 0x1p60));
     return (reducer){
         .file = of_bytes ? "byte_variance" : "variance",
         .flags = u->flags,
-        .words =
-            of_bytes ? 2 * integer_sum(u, OF_SQUARES).words : u->value_words + 3 * u->real_words,
+        .words = of_bytes ? 2 * sum_words : u->value_words + 3 * u->real_words,
         .parameters = {real_bits(u->job, u->output->correction - whole), (uint64_t)(int64_t)whole}};
 }
 

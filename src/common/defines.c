@@ -101,6 +101,7 @@ void print_defines(text *out, const problem *job, const device_caps *device, con
     define(out, "GROUP_SIZE", kind->group_size);
     define(out, "BATCH", kind->batch);
     text_printf(out, "#define RUNS %s\n", run_names[kind->runs]);
+    define(out, "GENERAL", kind->general);
     define(out, "FOLDS_WHOLE", kind->folds_whole);
     define(out, "FOLDS_PART", kind->folds_part);
     define(out, "FINISHES", kind->finishes);

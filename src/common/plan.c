@@ -90,9 +90,13 @@ static bool can_merge_on_arrival(const draft *d, const variant *v) {
 }
 
 static void give_role(variant *v, const draft *d, bool whole, bool on_arrival) {
-    v->folds_whole = whole || d->general;
-    v->folds_part = !whole || d->general;
-    v->merges_on_arrival = d->general ? can_merge_on_arrival(d, v) : on_arrival;
+    /* Huge tensors would else double the programs. */
+    const bool gains_by_knowing = v->one_step || v->in_sub_group || v->banded;
+    const bool takes_both = d->general || (d->sizes.wide && !gains_by_knowing);
+    v->general = d->general;
+    v->folds_whole = whole || takes_both;
+    v->folds_part = !whole || takes_both;
+    v->merges_on_arrival = takes_both ? can_merge_on_arrival(d, v) : on_arrival;
     v->finishes = v->folds_whole || v->merges_on_arrival;
 }
 
@@ -241,8 +245,10 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
     const int64_t padding = place_results(g, &tail, &entries, job, &form, d.tune->on_cpu);
     add_padding_groups(last, &d, padding);
     add_head_start(&launches[0], &d, g->src_size);
-    last->variant.dense =
+    const bool dense =
         d.specialises && padding == 0 && g->dense_outputs == (1 << job->output_count) - 1;
+    for (size_t i = 0; i < count; i++)
+        launches[i].variant.dense = dense && launches[i].variant.finishes;
     result->table = entries.data;
     result->table_size = in_table || entries.size > whole_geometry_size(job) ? entries.size : 0;
     result->launches = malloc(count * sizeof *launches);

@@ -62,6 +62,7 @@ typedef struct variant {
     int board_places; /* GPU: states in local memory */
     int step_length;  /* 0: given at run time */
     int columns;      /* CPU: states in a row of accumulators */
+    bool general;     /* serves every shape */
     bool folds_whole; /* a work-group may hold all the elements of its results */
     bool folds_part;  /* or only some */
     bool merges_on_arrival;

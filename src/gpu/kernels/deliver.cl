@@ -1,7 +1,5 @@
 /* Where the states of results go: through the epilogue, or into scratch for the next phase. */
 
-#define GENERAL (FOLDS_WHOLE && FOLDS_PART)
-
 #if FINISHES
 /* `words` holds the states of `count` results, no more than a strip. */
 INLINE void finish_results(const context *c, const __private uint *words, size_t pitch,
@@ -22,9 +20,10 @@ INLINE void zero_padding(const context *c) {
 }
 #endif
 
-/* Whether a work-group's states are complete. A general program learns that only when it runs. */
+/* Whether a work-group's states are complete. A program for both roles learns that only when it
+ * runs. */
 INLINE bool is_whole(const context *c) {
-    return GENERAL ? c->phase->splits == 1 : FOLDS_WHOLE;
+    return FOLDS_WHOLE && FOLDS_PART ? c->phase->splits == 1 : FOLDS_WHOLE;
 }
 
 #if ON_CPU
