@@ -98,7 +98,7 @@ INLINE void fold_steps(const context *c, const share *own, states *s, const segm
     EACH (u, UNROLL) {
         offset[u] = own->base + covered[u].offset;
         live[u] = find_live(c, own, covered[u]);
-        wanted[u] = covered[u].room != 0;
+        wanted[u] = PACKED ? live[u].end > 0 : covered[u].room != 0;
         whole &= PACKED && WINDOWS ? live[u].begin <= 0 && live[u].end >= VECTOR_LENGTH
                                    : covered[u].room == step_length(c);
         any |= wanted[u];
@@ -107,7 +107,7 @@ INLINE void fold_steps(const context *c, const share *own, states *s, const segm
     load_vectors(c, offset, wanted, v);
     if (has_neutral() && !whole) {
         EACH (u, UNROLL) {
-            if (PACKED ? live[u].end <= 0 : !wanted[u])
+            if (!wanted[u])
                 v[u] = neutral_vector();
             else if (PACKED)
                 v[u] = keep_live(v[u], live[u]);

@@ -27,7 +27,8 @@ INLINE states fold_steps(const context *c, states s, number base, const segment 
         offset[u] = base + covered[u].offset - lead * ELEMENT_SIZE;
         index[u] = covered[u].index - lead * (number)c->geometry->index_stride;
         position[u] = covered[u].start - lead;
-        wanted[u] = covered[u].room != 0;
+        /* A run that starts aligned leaves its last window empty. */
+        wanted[u] = covered[u].room != 0 && (!WINDOWS || overlap(position[u], length).end > 0);
     }
     vector v[UNROLL];
     load_vectors(c, offset, wanted, v);
@@ -36,7 +37,7 @@ INLINE states fold_steps(const context *c, states s, number base, const segment 
         const bool whole = WINDOWS ? wanted[u] && position[u] <= length - VECTOR_LENGTH
                                    : covered[u].room == TEAM * VECTOR_LENGTH;
         const range live = WINDOWS ? overlap(position[u], length) : overlap(0, covered[u].room);
-        const bool in_part = (RAGGED || WINDOWS) && !whole && wanted[u] && live.end > 0;
+        const bool in_part = (RAGGED || WINDOWS) && !whole && wanted[u];
         if (has_neutral() && in_part)
             v[u] = keep_live(v[u], live);
         const bool as_whole = has_neutral() || are_whole(!in_part);
