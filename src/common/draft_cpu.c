@@ -16,7 +16,11 @@
 /* This many runs pay for folding a long row's columns at the end. */
 #define MANY_RUNS 32
 /* Fewer streams of stores than this fill their cache lines without a band. */
-#define MIN_BAND_WIDTH 32
+#define MIN_BAND_WIDTH 12
+/* Results in a band of short lines, so that it fills several cache lines of each stream. */
+#define MIN_BAND_SIZE 1024
+/* Results in each of a band's tiles, which pay for that tile's idle work-group. */
+#define MIN_BAND_TILE 32
 /* Results in a row, below which the jumps between a band's lines cost more than it saves. */
 #define MIN_BAND_PART 128
 /* Beside more bytes of source than this, a result's scattered store hardly counts. */
@@ -186,13 +190,19 @@ static void draft_bands(draft *d) {
     /* Parts of lines stream by themselves, so they must be long. */
     const bool streams_well =
         width == across || (width >= MIN_BAND_PART && width >= lesser(stretch, d->width / 2));
-    if (!streams_well || (packs_whole_lines(d) && width != line))
+    /* Such a band lies within a line of the source, so no work-group need be idle. */
+    const bool is_one_tile = width == across && line % across == 0 && line >= CPU_LANES * across;
+    if (!streams_well || (packs_whole_lines(d) && width != line) ||
+        (!is_one_tile && width < MIN_BAND_TILE))
         return;
+    const int64_t size = lesser(greater(d->width, MIN_BAND_SIZE), CPU_LANES * most);
+    const int64_t height = greater(size / across / CPU_LANES, 1) * CPU_LANES;
     d->variant.banded = true;
+    d->steps_per_turn = greater(step_count(d), 1); /* which leaves nothing to split */
     d->across = across;
     d->lanes = d->width;
     d->line = stretch > most ? stretch : line;
-    d->width = width;
+    d->width = is_one_tile ? height * across : width;
 }
 
 void draft_for_cpu(draft *d) {

@@ -28,6 +28,13 @@ INLINE number result_at(const context *c, const strip *s, uint i) {
     return s->first + (BANDED ? i % CPU_LANES * pitch + i / CPU_LANES : i * STRIP_GAP);
 }
 
+/* Where a band's results end. One that is a single tile stays within its line of the source. */
+INLINE number band_end(const context *c, const strip *s) {
+    const phase *p = c->phase;
+    return p->width.value > p->across.value ? (s->first / (number)p->line + 1) * (number)p->line
+                                            : (number)c->geometry->result_count;
+}
+
 /* Adds a walk's value at from[i] to each sum[i]. */
 INLINE void add_walk(const context *c, const strip *s, walk w, const number *from, number *sum) {
     EACH_RESULT (i, s)
@@ -49,9 +56,9 @@ INLINE void walk_strip(const context *c, const strip *s, walk w, number *values)
 }
 
 INLINE void mark_live(const context *c, strip *s) {
+    const number end = BANDED ? band_end(c, s) : 0;
     EACH_RESULT (i, s)
-        s->live[i] =
-            BANDED ? result_at(c, s, i) < (number)c->geometry->result_count : IS_RESULT(i, s);
+        s->live[i] = BANDED ? result_at(c, s, i) < end : IS_RESULT(i, s);
     if (DENSE)
         return;
     EACH_LISTED (k, c->geometry->result_bounds) {
@@ -93,13 +100,18 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
         TENSOR(type, c, tensor)[(signed_number)offsets[i]] = from[i];
 
 #if ON_CPU
+/* Whether no result is padding, and walk_start alone finds each in a tensor. */
+INLINE bool has_short_walk(const context *c, int tensor) {
+    const placement p = c->geometry->placements[tensor];
+    return !(p.offset.further.count | p.reblockings.count | c->geometry->result_bounds.count);
+}
+
 /* Whether a strip's offsets in a tensor start at `first` and grow by `step`. */
 INLINE bool steps_by(const context *c, const strip *s, int tensor, int step, signed_number *first) {
     const placement p = c->geometry->placements[tensor];
     const walk_term second = p.offset.second;
     *first = (signed_number)walk_start(p.offset, s->first);
-    return p.offset.factor == step &&
-           !(p.offset.further.count | p.reblockings.count | c->geometry->result_bounds.count) &&
+    return p.offset.factor == step && has_short_walk(c, tensor) &&
            (BANDED
                 ? step == 0 && second.factor == 0
                 : walk_term_at(second, s->first) == walk_term_at(second, s->first + s->count - 1));
@@ -113,6 +125,23 @@ INLINE bool lanes_step_by(const strip *s, const number *offsets, long set, int s
         misfit |= (offsets[i] - offsets[set] - lane_numbers[lane] * step) | (s->live[i] ^ 1);
     *first = (signed_number)offsets[set];
     return misfit == 0;
+}
+
+/* Whether each set of a band's strip is all live, and neighbours in a tensor. The sets then start
+ * at `first`, and grow by the factor of its placement. */
+INLINE bool goes_down_lines(const context *c, const strip *s, int tensor, signed_number *first) {
+    const walk w = c->geometry->placements[tensor].offset;
+    const long across = c->phase->across.value;
+    *first = (signed_number)walk_start(w, s->first);
+    return BANDED && has_short_walk(c, tensor) && w.second.below.value == across &&
+           (number)(w.factor * across + w.second.factor) == 1 &&
+           result_at(c, s, CPU_LANES - 1) < band_end(c, s);
+}
+
+/* The next band's stores follow this one's, in more streams than the hardware keeps track of. */
+INLINE void fetch_for_next_band(const __global void *last) {
+    if (BANDED)
+        fetch_early(last);
 }
 
 #define EACH_SET(s) _Pragma("nounroll") for (long set = 0; set < (s)->count; set += CPU_LANES)
@@ -139,13 +168,17 @@ INLINE bool lanes_step_by(const strip *s, const number *offsets, long set, int s
         }                                                                                          \
     }
 #define WRITE_STRIP(type, tensor, from)                                                            \
-    place_strip(c, s, tensor, offsets);                                                            \
+    signed_number start;                                                                           \
+    const bool is_regular = goes_down_lines(c, s, tensor, &start);                                 \
+    if (!is_regular)                                                                               \
+        place_strip(c, s, tensor, offsets);                                                        \
     EACH_SET(s) {                                                                                  \
-        signed_number start;                                                                       \
-        if (lanes_step_by(s, offsets, set, 1, &start)) {                                           \
+        if (is_regular || lanes_step_by(s, offsets, set, 1, &start)) {                             \
             __global JOIN(bits_, type) *to = TENSOR(type, c, tensor) + start;                      \
             EACH_LANE (i, set)                                                                     \
                 to[lane] = from[i];                                                                \
+            fetch_for_next_band(to + 2 * CPU_LANES - 1);                                           \
+            start = (number)start + (number)c->geometry->placements[tensor].offset.factor;         \
         } else {                                                                                   \
             EACH (i, CPU_LANES)                                                                    \
                 SCATTER_ONE(type, tensor, from, set + i)                                           \

@@ -6,6 +6,8 @@
  *  - with SHORT_ROWS, a result whose run is one batch, which the compiler de-interleaves;
  *  - with STRIDED, a result anywhere, whose elements are gathered. */
 
+#define PIECE COLUMNS
+
 typedef struct columns {
     long count;
     number base;

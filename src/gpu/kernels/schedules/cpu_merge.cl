@@ -1,5 +1,7 @@
 /* A later phase on a CPU: its steps are the splits of the phase before, and a lane is a result. */
 
+#define PIECE COLUMNS
+
 INLINE const __private uint *fold_results(const context *c, const tile *t, number next,
                                           __private uint *total, __private uint *spare) {
     clear_row(total, t->count);

@@ -1,6 +1,11 @@
 /* Rows on a CPU: each row streams through one set of lanes. The lanes of all the tile's rows are
  * then folded together, by shuffles, which costs about one vector operation for each row. */
 
+/* The memory works through a short epilogue on the prefetches in flight, and idles through a long
+ * one. Short rows and large states wait for arithmetic instead, which is cheaper in bulk; bytes
+ * lie between. */
+#define PIECE (BATCH * CPU_LANES < 128 || WORDS > 1 ? COLUMNS : ELEMENT_SIZE > 1 ? 32 : 64)
+
 INLINE void fold_segment(const context *c, __private uint *lanes, number base, segment covered,
                          bool whole, bool afresh) {
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;

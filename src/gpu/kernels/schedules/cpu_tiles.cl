@@ -1,5 +1,5 @@
-/* Follows each CPU schedule, whose fold_results returns the states of a stretch of results. It
- * gets two rows of accumulators, and the result with which the next stretch is likely to start. */
+/* Follows each CPU schedule, whose fold_results returns the states of up to PIECE results. It gets
+ * two rows of accumulators, and the result with which the next piece is likely to start. */
 
 #if BANDED
 /* Where neighbours in the destination are phase.across results apart, each store of a tile would
@@ -8,7 +8,7 @@
  * and then finishes them down the lines. */
 #define BAND_PITCH (CPU_LANES * (COLUMNS / 2 + 1))
 
-/* In pieces of up to phase.lanes results. Whole lines follow one another, and so share pieces. */
+/* A piece has at most phase.lanes results. Whole lines follow one another, and so share pieces. */
 INLINE void fold_band(const context *c, const tile *t, uint lines, __private uint *band) {
     accumulators total, spare;
     const phase *p = c->phase;
@@ -18,7 +18,7 @@ INLINE void fold_band(const context *c, const tile *t, uint lines, __private uin
     for (uint done = 0; done < lines * t->count; done += piece.count) {
         const uint left = gap ? t->count - done % t->count : lines * t->count - done;
         const number in_line = (number)p->line - piece.first % (number)p->line;
-        piece.count = LESSER(LESSER(left, (uint)p->lanes.value), in_line);
+        piece.count = LESSER(LESSER(left, LESSER((uint)p->lanes.value, PIECE)), in_line);
         const number next = piece.first + piece.count + (piece.count == left ? gap : 0);
         const __private uint *words = fold_results(c, &piece, next, total.words, spare.words);
         EACH (w, WORDS) {
@@ -65,22 +65,33 @@ INLINE void finish_band(const context *c, const tile *t, uint lines, const __pri
     }
 }
 
-INLINE void fold_tile(const context *c, const tile *own) {
+/* Returns the lines of a work-group's band, if it has one, and leaves its top line in `t`. */
+INLINE uint find_band(const context *c, tile *t) {
     const phase *p = c->phase;
-    /* A band of short lines has enough of them for a whole piece. */
-    const uint height =
-        GREATER(divide((number)p->lanes.value, p->across) / CPU_LANES, 1) * CPU_LANES;
+    if (p->width.value > p->across.value) { /* a tile of whole lines is a band by itself */
+        const uint lines = divide(t->count, p->across);
+        t->count = (uint)p->across.value;
+        return lines;
+    }
     const number all_lines = divide((number)c->geometry->result_count, p->across);
-    const number first_line = divide(own->first, p->across) / height * height;
-    const uint lines = LESSER(all_lines - first_line, height);
+    const number first_line = divide(t->first, p->across) / CPU_LANES * CPU_LANES;
+    const uint lines = LESSER(all_lines - first_line, CPU_LANES);
     /* Each tile has a work-group. Those that work are evenly spread, as drivers hand them out in
      * runs. */
     const number first_id = first_line * ((number)p->tiles.value / all_lines);
-    const number place = (own->id - first_id) / lines;
+    const number place = (t->id - first_id) / lines;
     /* With %, LLVM would emit a `freeze`, which Oclgrind lacks. */
-    if (first_id + place * lines != own->id)
+    if (first_id + place * lines != t->id)
+        return 0;
+    *t = find_tile(c, first_id + place);
+    return lines;
+}
+
+INLINE void fold_tile(const context *c, const tile *own) {
+    tile top = *own;
+    const uint lines = find_band(c, &top);
+    if (lines == 0)
         return;
-    const tile top = find_tile(c, first_id + place);
     uint band[WORDS * BAND_PITCH] __attribute__((aligned(64)));
     fold_band(c, &top, lines, band);
     finish_band(c, &top, lines, band);
@@ -88,6 +99,15 @@ INLINE void fold_tile(const context *c, const tile *own) {
 #else
 INLINE void fold_tile(const context *c, const tile *t) {
     accumulators total, spare;
-    deliver_tile(c, t, fold_results(c, t, t->first + t->count, total.words, spare.words), PITCH);
+    tile piece = *t;
+    const bool in_pieces = PIECE < COLUMNS; /* else the loop would only take registers */
+    const number end = t->first + t->count;
+#pragma nounroll
+    do {
+        piece.count = in_pieces ? LESSER(end - piece.first, PIECE) : t->count;
+        const number next = piece.first + piece.count;
+        deliver_tile(c, &piece, fold_results(c, &piece, next, total.words, spare.words), PITCH);
+        piece.first = next;
+    } while (in_pieces && piece.first < end);
 }
 #endif
