@@ -9,6 +9,9 @@
 #define MIN_SPLIT_COUNT 16
 /* Beyond this many waves of work-groups, how full the last one is hardly matters. */
 #define MAX_WAVES 4
+/* What merging a split costs, as so many times a profile's min_split_size. */
+#define CPU_MERGE_COST 1
+#define GPU_MERGE_COST 2
 /* A profile's groups_per_unit is for lanes with at most this many registers. */
 #define FULL_OCCUPANCY_REGISTERS 64
 
@@ -103,7 +106,8 @@ static int64_t split_cost(const draft *d, int64_t tiles, int64_t tile_size, int6
     const int64_t last_wave = tiles * splits % wave;
     /* A thin wave has the memory to itself, which makes it faster, but not in proportion. */
     const int64_t groups = tiles * splits + (last_wave ? (wave - last_wave) / 2 : 0);
-    const int64_t overhead = (int64_t)d->tune->min_split_size * (splits > 1 ? 5 : 1) / 2;
+    const int64_t merge = splits > 1 ? (d->tune->on_cpu ? CPU_MERGE_COST : GPU_MERGE_COST) : 0;
+    const int64_t overhead = d->tune->min_split_size / 2 + d->tune->min_split_size * merge;
     return (tile_size / splits + overhead) * groups;
 }
 

@@ -19,6 +19,7 @@
 
 #define CPU_LANES 16
 #define VECTOR_SIZE 16
+#define GPU_CACHE_LINE 128
 /* Results that a staged lane works on together, where each has few elements. */
 #define STAGED_STRIP 4
 

@@ -144,9 +144,9 @@ static bool columns_are_wasteful(const draft *d) {
     const int64_t step_size = lesser(d->width, d->inner) * row_length(d) * d->step_length;
     const bool has_idle_lanes = 3 * step_size < 2 * d->across * vector_length(d, &d->variant);
     /* Results of a few vectors' size do not pay for cutting the vectors to shape. */
-    const int64_t fewest = d->specialises && !d->variant.aligned && d->width <= d->inner
-                               ? INT64_C(4) * VECTOR_SIZE / d->element_size
-                               : 0;
+    const int64_t vectors = d->width <= d->inner ? 4 : 1;
+    const int64_t fewest =
+        d->specialises && !d->variant.aligned ? vectors * VECTOR_SIZE / d->element_size : 0;
     /* Word by word, a sub-group that is spread over many cache lines visits each too often. */
     const bool is_scattered = d->specialises && reads_words(&d->variant) && !d->variant.packed &&
                               d->across <= LANES_PER_LINE / 2 && d->element_size < 8;

@@ -3,6 +3,8 @@
  */
 #include "common/draft_gpu.h"
 
+#include <stdlib.h>
+
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
 #define SECTOR_SIZE 32
 #define MAX_BATCH 8
@@ -140,8 +142,13 @@ static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
 
 /* As many results as leave the pieces long enough; the other lanes share them. */
 static bool fit_in_steps(const draft *d, box *b, int64_t group) {
-    /* Narrow tiles fill the device more cheaply than splits do. */
-    int64_t widest = clamp(d->results / wanted_groups(d), b->blocks[NEAR].size, group);
+    /* Narrow tiles fill the device more cheaply than splits do, but should not share bursts. */
+    const block far = b->blocks[FAR];
+    const int64_t burst = INT64_C(2) * d->tune->burst_size / d->element_size;
+    const int64_t lines = far.stride < llabs(b->blocks[RUN].stride)
+                              ? lesser(divide_up(burst, greater(far.stride, 1)), far.size)
+                              : 1;
+    int64_t widest = clamp(d->results / wanted_groups(d), b->blocks[NEAR].size * lines, group);
     for (int64_t results = widest; results > 0; results = results_in(b) / 2) {
         b->lengths[RUN] = 1;
         if (!fit_results(b, results))
@@ -225,13 +232,15 @@ static void describe_box(draft *d, const box *b) {
     d->step_length = b->lengths[RUN];
 }
 
-/* A short reduced block next to a narrow inner one is a row too: a step of it alone is tiny. */
+/* A short reduced block next to a narrow inner one is a row too: a step of it alone is tiny. So is
+ * one that lets a result be a single step. */
 static bool has_row(const draft *d) {
     const block first = block_at(&d->form.reduced, 0);
     const int64_t size = first.size * first.stride * d->element_size;
-    return d->form.reduces_fastest ||
-           (d->form.reduced.count > 1 && size <= INT64_C(4) * d->tune->burst_size &&
-            first.size <= d->max_fold);
+    const bool fits_one_step = d->form.reduced.count == 2 &&
+                               d->job->reduced_count * d->element_size <= INT64_C(4) * VECTOR_SIZE;
+    return d->form.reduces_fastest || (d->form.reduced.count > 1 && first.size <= d->max_fold &&
+                                       (fits_one_step || size <= INT64_C(4) * d->tune->burst_size));
 }
 
 bool draft_staged(draft *d) {

@@ -16,7 +16,6 @@
 #define PADDING_PER_LANE 8
 #define SCRATCH_ALIGNMENT 4
 #define POINTER_SIZE 8
-#define CACHE_LINE 128
 
 const char *schedule_name(schedule kind) {
     static const char *const names[] = {
@@ -181,7 +180,7 @@ static void add_padding_groups(launch *last, const draft *d, int64_t elements) {
 static void add_head_start(launch *first, const draft *d, int64_t src_size) {
     const int64_t groups = lesser(first->group_count, INT64_C(2) * d->device->compute_units);
     const int64_t head = clamp(src_size - VECTOR_SIZE, 0, d->tune->head_start);
-    first->phase.head_size = (int32_t)(head / groups / CACHE_LINE * CACHE_LINE);
+    first->phase.head_size = (int32_t)(head / groups / GPU_CACHE_LINE * GPU_CACHE_LINE);
     first->phase.head_groups = first->phase.head_size ? (int32_t)groups : 0;
 }
 

@@ -7,17 +7,6 @@
 /* A longer wait list is joined by a marker, and not copied. */
 #define MAX_COPIED_EVENTS 32
 
-enum {
-    ARG_GEOMETRY,
-    ARG_PHASE,
-    ARG_BINDINGS,
-    ARG_TABLE,
-    ARG_COUNTERS,
-    ARG_SCRATCH,
-    ARG_SOURCE,
-    ARG_TENSORS
-};
-
 typedef struct event_list {
     cl_uint count;
     const cl_event *events;
@@ -30,8 +19,8 @@ typedef struct execution {
     tenred_stream *stream;
     bindings bound;
     bool has_user_scratch;
-    cl_mem scratch; /* the stream's */
-    cl_mem counters;
+    stream_buffer scratch; /* the stream's */
+    stream_buffer counters;
     bool wants_event;
     cl_event latest; /* of the latest command, if that was asked for one */
 } execution;
@@ -48,32 +37,56 @@ static void bind_arguments(execution *run) {
         run->bound.tensor_offsets[i] = (int64_t)tensor_arg(run->job, args, i).offset;
 }
 
-static tenred_status set_buffer(cl_kernel kernel, int index, cl_mem buffer) {
-    return CALL_CL(clSetKernelArg, kernel, (cl_uint)index, sizeof(cl_mem), &buffer);
+/* Notes what an argument now holds; after a failure nobody knows. */
+static tenred_status note_argument(program *shared, int index, uint64_t serial,
+                                   tenred_status status) {
+    shared->arguments[index] = status == TENRED_OK ? serial : UNKNOWN_SERIAL;
+    return status;
+}
+
+static tenred_status set_value(program *shared, int index, uint64_t serial, size_t size,
+                               const void *value) {
+    if (serial != UNKNOWN_SERIAL && shared->arguments[index] == serial)
+        return TENRED_OK;
+    return note_argument(
+        shared, index, serial,
+        CALL_CL(clSetKernelArg, shared->built.kernel, (cl_uint)index, size, value));
+}
+
+static tenred_status set_buffer(program *shared, int index, uint64_t serial, cl_mem buffer) {
+    return set_value(shared, index, buffer ? serial : NULL_SERIAL, sizeof(cl_mem), &buffer);
 }
 
 /* The memory of an empty tensor was not checked, and is not passed. */
-static tenred_status set_tensor(cl_kernel kernel, int index, tenred_arg arg, bool is_empty) {
+static tenred_status set_tensor(program *shared, int index, tenred_arg arg, bool is_empty) {
     const tenred_memory *memory = is_empty ? NULL : arg.memory;
-    if (!memory || !memory->pointer)
-        return set_buffer(kernel, index, memory ? memory->buffer : NULL);
-    return driver_status("passing shared memory to a kernel",
-                         memory->set_pointer(kernel, (cl_uint)index, memory->pointer));
+    if (!memory)
+        return set_buffer(shared, index, NULL_SERIAL, NULL);
+    if (!memory->pointer)
+        return set_buffer(shared, index, memory->serial, memory->buffer);
+    cl_int code = memory->set_pointer(shared->built.kernel, (cl_uint)index, memory->pointer);
+    return note_argument(shared, index, memory->serial,
+                         driver_status("passing shared memory to a kernel", code));
 }
 
-static tenred_status set_arguments(cl_kernel kernel, const execution *run, const launch *step) {
+static tenred_status set_arguments(program *shared, const execution *run, const launch *step) {
     const problem *job = run->job;
-    TRY_CL(clSetKernelArg, kernel, ARG_GEOMETRY, run->primitive->planned->geometry_size,
-           run->primitive->planned->table);
-    TRY_CL(clSetKernelArg, kernel, ARG_PHASE, sizeof(phase), &step->phase);
-    TRY_CL(clSetKernelArg, kernel, ARG_BINDINGS, bindings_size(job), &run->bound);
-    TRY(set_buffer(kernel, ARG_TABLE, run->primitive->table));
-    TRY(set_buffer(kernel, ARG_COUNTERS, run->counters));
-    TRY(run->has_user_scratch ? set_tensor(kernel, ARG_SCRATCH, run->args->scratchpad, false)
-                              : set_buffer(kernel, ARG_SCRATCH, run->scratch));
-    TRY(set_tensor(kernel, ARG_SOURCE, run->args->src, job->src_span.end == 0));
+    const tenred_primitive *primitive = run->primitive;
+    const plan *planned = primitive->planned;
+    /* Two launches of a plan may share a program. */
+    const uint64_t phase_serial =
+        planned->info.launch_count == 1 ? primitive->serial : UNKNOWN_SERIAL;
+    TRY(set_value(shared, ARG_GEOMETRY, primitive->serial, planned->geometry_size, planned->table));
+    TRY(set_value(shared, ARG_PHASE, phase_serial, sizeof(phase), &step->phase));
+    TRY(set_value(shared, ARG_BINDINGS, UNKNOWN_SERIAL, bindings_size(job), &run->bound));
+    TRY(set_buffer(shared, ARG_TABLE, primitive->serial, primitive->table));
+    TRY(set_buffer(shared, ARG_COUNTERS, run->counters.serial, run->counters.buffer));
+    TRY(run->has_user_scratch
+            ? set_tensor(shared, ARG_SCRATCH, run->args->scratchpad, false)
+            : set_buffer(shared, ARG_SCRATCH, run->scratch.serial, run->scratch.buffer));
+    TRY(set_tensor(shared, ARG_SOURCE, run->args->src, job->src_span.end == 0));
     for (int i = 0; i < job->tensor_count && step->variant.finishes; i++)
-        TRY(set_tensor(kernel, ARG_TENSORS + i, tensor_arg(job, run->args, i),
+        TRY(set_tensor(shared, ARG_TENSORS + i, tensor_arg(job, run->args, i),
                        job->tensors[i].span.end == 0));
     return TENRED_OK;
 }
@@ -85,7 +98,7 @@ static tenred_status enqueue_launch(const execution *run, int index, event_list 
     size_t group_size = (size_t)step->variant.group_size;
     size_t item_count = (size_t)step->group_count * group_size;
     pthread_mutex_lock(&shared->lock);
-    tenred_status status = set_arguments(shared->built.kernel, run, step);
+    tenred_status status = set_arguments(shared, run, step);
     if (status == TENRED_OK)
         status = CALL_CL(clEnqueueNDRangeKernel, run->stream->queue, shared->built.kernel, 1, NULL,
                          &item_count, &group_size, after.count, after.events, done);
@@ -160,9 +173,9 @@ static tenred_status enqueue(execution *run, event_list after) {
     pthread_mutex_lock(&stream->lock);
     tenred_status status = stream_reserve(stream, scratch_size, planned->counter_count);
     if (status == TENRED_OK) {
-        run->scratch = scratch_size > 0 ? stream->scratch.buffer : NULL;
-        run->counters = planned->counter_count > 0 ? stream->counters.buffer : NULL;
-        bool is_chained = stream->out_of_order && (run->scratch || run->counters);
+        run->scratch = scratch_size > 0 ? stream->scratch : (stream_buffer){0};
+        run->counters = planned->counter_count > 0 ? stream->counters : (stream_buffer){0};
+        bool is_chained = stream->out_of_order && (run->scratch.buffer || run->counters.buffer);
         status = is_chained ? enqueue_in_chain(run, after) : enqueue_launches(run, after);
     }
     pthread_mutex_unlock(&stream->lock);

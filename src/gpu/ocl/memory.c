@@ -13,6 +13,7 @@ tenred_status memory_assemble(tenred_memory **memory, const tenred_memory *draft
         return OUT_OF_MEMORY("a memory object");
     }
     *created = *draft;
+    created->serial = new_serial();
     engine_retain(created->engine);
     *memory = created;
     return TENRED_OK;

@@ -13,6 +13,7 @@ typedef cl_int CL_API_CALL copy_function(cl_command_queue queue, cl_bool blockin
 
 struct tenred_memory {
     tenred_engine *engine;
+    uint64_t serial;
     size_t size;
     cl_mem_flags flags;
     cl_mem buffer; /* NULL for a pointer, and if it is empty */

@@ -61,8 +61,10 @@ tenred_status tenred_primitive_create(tenred_primitive **primitive,
     tenred_primitive *created = malloc(sizeof *created);
     if (!created)
         return OUT_OF_MEMORY("a primitive");
-    *created = (tenred_primitive){
-        .references = 1, .pd = (tenred_primitive_desc *)pd, .planned = &pd->planned};
+    *created = (tenred_primitive){.references = 1,
+                                  .serial = new_serial(),
+                                  .pd = (tenred_primitive_desc *)pd,
+                                  .planned = &pd->planned};
     refcount_retain(&created->pd->references);
     tenred_status status = complete(created);
     if (status != TENRED_OK) {

@@ -16,6 +16,7 @@ struct tenred_primitive_desc {
 struct tenred_primitive {
     lru_entry entry; /* in the cache of tenred_reduce() */
     refcount references;
+    uint64_t serial;
     tenred_primitive_desc *pd;
     const plan *planned;  /* the descriptor's, or `replanned` */
     plan replanned;       /* if a kernel allowed less than the device had promised */

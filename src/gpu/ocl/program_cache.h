@@ -6,9 +6,21 @@
 #include "common/lru.h"
 #include "common/plan.h"
 #include "common/refcount.h"
+#include "common/serial.h"
 #include "gpu/ocl/build.h"
 
 #include <pthread.h>
+
+enum {
+    ARG_GEOMETRY,
+    ARG_PHASE,
+    ARG_BINDINGS,
+    ARG_TABLE,
+    ARG_COUNTERS,
+    ARG_SCRATCH,
+    ARG_SOURCE,
+    ARG_TENSORS
+};
 
 typedef struct program {
     lru_entry entry;
@@ -16,6 +28,9 @@ typedef struct program {
     bool is_built; /* guarded by the cache's lock */
     built_kernel built;
     pthread_mutex_t lock; /* held from setting the first argument until the launch is enqueued */
+    /* The serial of what each argument was last set from. A small reduction's time is that of the
+     * driver's calls, so those that would change nothing are left out. */
+    uint64_t arguments[ARG_TENSORS + MAX_TENSORS];
 } program;
 
 typedef struct program_cache {

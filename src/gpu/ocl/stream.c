@@ -137,7 +137,7 @@ static tenred_status grow(stream_buffer *held, cl_context context, size_t size, 
                                    size, zeros, &code);
     free(zeros);
     TRY(driver_status("clCreateBuffer", code));
-    *held = (stream_buffer){buffer, size};
+    *held = (stream_buffer){buffer, size, new_serial()};
     return TENRED_OK;
 }
 

@@ -8,6 +8,7 @@
 typedef struct stream_buffer {
     cl_mem buffer;
     size_t size;
+    uint64_t serial;
 } stream_buffer;
 
 struct tenred_stream {
