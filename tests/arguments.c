@@ -268,6 +268,23 @@ static void a_callers_scratchpad_is_checked_and_may_hold_anything(void **state) 
     rig_close(&on);
 }
 
+/* Primitives share a kernel, and a new buffer may get the handle of one that is gone. */
+static void no_argument_is_left_over_from_another_execution(void **state) {
+    const rig *on = *state;
+    for (int round = 0; round < 8; round++) {
+        matrix made = matrix_make(3 + round / 4, 20, 1, (uint64_t)round);
+        tenred_primitive *primitive = make_primitive(on->engine, &made.desc);
+        for (int use = 0; use < 2; use++) {
+            tenred_args args = matrix_upload(on, &made);
+            assert_ok(tenred_primitive_execute(primitive, on->stream, &args));
+            assert_sums(on->stream, &made, args.dst[0]);
+            args_destroy(&args);
+        }
+        tenred_primitive_destroy(primitive);
+        matrix_free(&made);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(engine_params_are_checked),
@@ -279,6 +296,7 @@ int main(void) {
         cmocka_unit_test(wrapped_ranges_of_one_array_are_compared),
         cmocka_unit_test(views_may_interleave),
         cmocka_unit_test(an_operand_may_be_its_own_destination),
+        cmocka_unit_test(no_argument_is_left_over_from_another_execution),
         cmocka_unit_test(a_callers_scratchpad_is_checked_and_may_hold_anything),
     };
     return cmocka_run_group_tests(tests, rig_setup, rig_teardown);
