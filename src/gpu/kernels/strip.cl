@@ -83,7 +83,8 @@ INLINE void place_strip(const context *c, const strip *s, int tensor, number *of
 }
 
 /* Each takes a register for as long as a lane reads the source. */
-#define IS_READ_EARLY(tensor) (!ON_CPU && STRIP == 1 && (tensor) < 5)
+#define EARLY_TENSORS 5
+#define IS_READ_EARLY(tensor) (!ON_CPU && STRIP == 1 && (tensor) < EARLY_TENSORS)
 
 #define POST_OP_PARAMETER(k, which)                                                                \
     as_real((real_bits)c->geometry->post_op_parameters[2 * k + which])
