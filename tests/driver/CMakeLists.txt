@@ -20,7 +20,7 @@ function(tenred_add_bench name count)
 endfunction()
 
 tenred_add_bench(layouts 41 WORDS --batch=layouts)
-tenred_add_bench(bands 6 WORDS --batch=bands)
+tenred_add_bench(bands 14 WORDS --batch=bands)
 tenred_add_bench(post_ops 15 LABELS slow WORDS --batch=post_ops)
 tenred_add_bench(algorithms 45 LABELS slow WORDS --batch=algorithms)
 

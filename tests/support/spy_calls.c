@@ -203,7 +203,8 @@ WRAP(clBuildProgram, cl_int,
     if (spy_fails("clBuildProgram"))
         return CL_BUILD_PROGRAM_FAILURE;
     spy.builds++;
-    spy.last_with_kernel = NULL;
+    if (program == spy.last_with_kernel) /* a new program, with the handle of one that is gone */
+        spy.last_with_kernel = NULL;
     snprintf(spy.build_options, sizeof spy.build_options, "%s", options);
     /* The real driver is not an Intel GPU's. */
     char known[sizeof spy.build_options];
