@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(tenred VERSION 0.1.0 LANGUAGES C DESCRIPTION "Tensor reductions for any OpenCL device")
 
 option(TENRED_BUILD_COMMAND "Build the tenred command, which needs cJSON" ${PROJECT_IS_TOP_LEVEL})
@@ -51,7 +51,6 @@ if(TENRED_BUILD_COMMAND)
   add_library(tenred_driver STATIC ${driver_sources})
   target_include_directories(tenred_driver PUBLIC src)
   target_link_libraries(tenred_driver PUBLIC tenred_static cjson ${system_libraries})
-  tenred_embed_folder(tenred_driver driver_kernels.h src/driver)
 
   add_executable(tenred_command src/driver/main.c)
   set_target_properties(tenred_command PROPERTIES OUTPUT_NAME tenred)

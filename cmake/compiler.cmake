@@ -5,12 +5,22 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
 endif()
-set(CMAKE_C_STANDARD 11)
+
+set(oldest_GNU 16)
+set(oldest_Clang 19) # the first with #embed and constexpr
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "tenred needs GCC ${oldest_GNU} or later, or Clang ${oldest_Clang} or later, but "
+                      "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}. Name another compiler "
+                      "in CC, and configure again with --fresh. See docs/install.md.")
+endif()
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 
 if(NOT MSVC)
-  add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                      $<$<BOOL:${TENRED_WERROR}>:-Werror>)
+  add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes)
+endif()
+if(TENRED_WERROR)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 endif()
 
 if(TENRED_SANITIZE)

@@ -1,24 +1,18 @@
-# Writes every embedded header and compiles nothing, which is all that clang-tidy needs.
-add_custom_target(tenred_embedded)
-
-# Makes HEADER, with the text of each further argument as a string, available to TARGET.
+# Makes HEADER available to TARGET, with the text of each further argument as a string:
+# src/a/rows.cl becomes rows_cl, and EMBEDDED_FILES lists them as {"rows", rows_cl}. The header holds
+# only paths. The compiler reads the files, and reports them as dependencies.
 function(tenred_embed target header)
-  set(output "${CMAKE_CURRENT_BINARY_DIR}/embedded/${header}")
-  add_custom_command(
-    OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${output}" "-DFILES=${ARGN}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    DEPENDS ${ARGN} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    VERBATIM)
-  add_custom_target(${target}_${header} DEPENDS "${output}")
-  add_dependencies(${target} ${target}_${header})
-  add_dependencies(tenred_embedded ${target}_${header})
+  set(strings "")
+  set(rows "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path FILENAME name)
+    cmake_path(GET path STEM stem)
+    string(MAKE_C_IDENTIFIER "${name}" name)
+    string(APPEND strings "static const char ${name}[] = {\n#embed \"${path}\" suffix(,)\n0};\n")
+    string(APPEND rows " {\"${stem}\", ${name}},")
+  endforeach()
+  file(CONFIGURE OUTPUT "embedded/${header}" CONTENT "@strings@#define EMBEDDED_FILES@rows@\n" @ONLY)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
-endfunction()
-
-# As tenred_embed(), for every .cl file under FOLDER.
-function(tenred_embed_folder target header folder)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.cl")
-  tenred_embed(${target} ${header} ${files})
 endfunction()
 
 # Adds a static library of the object library OBJECTS in which only tenred_ names are global, so

@@ -16,7 +16,8 @@ install(FILES cmake/tenred-config.cmake "${PROJECT_BINARY_DIR}/tenred-config-ver
         DESTINATION "${package_dir}")
 
 # The pkg-config file finds the headers from its own place, so an installation can be moved.
-file(RELATIVE_PATH headers_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}"
+           OUTPUT_VARIABLE headers_from_libdir)
 configure_file(cmake/tenred.pc.in tenred.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/tenred.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 

@@ -17,7 +17,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/spy_calls
 #   host      needs no device          threads   also under ThreadSanitizer
 #   slow      only with --all          sanitize  also under AddressSanitizer
 function(tenred_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;LINK")
+  cmake_parse_arguments(PARSE_ARGN test "" "" "LABELS;LINK")
   if(NOT test_LINK)
     set(test_LINK tenred_objects)
   endif()

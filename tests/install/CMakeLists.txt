@@ -1,6 +1,7 @@
 # A user's project: scripts/stages/install copies it out of the checkout and builds it.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(pool C)
+set(CMAKE_C_STANDARD 11) # the oldest that the headers serve
 
 if(TENRED_URL)
   include(FetchContent)

@@ -4,8 +4,6 @@
 #include "driver/check/parallel.h"
 #include "driver/failure.h"
 
-#include "driver_kernels.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -22,6 +20,10 @@ enum {
 };
 
 #define CLEAR_LEAD 1.03
+
+static const char plain_read[] = {
+#embed "plain_read.cl" suffix(, 0)
+};
 
 static const struct variant {
     const char *kernel;
@@ -90,7 +92,7 @@ static bool time_reading(reading *r, effort how, timing *t) {
 }
 
 static bool build(yardstick *y) {
-    const char *source = plain_read_cl;
+    const char *source = plain_read;
     cl_device_id device = tenred_engine_get_cl_device(y->station->engine);
     cl_int status;
     y->program = clCreateProgramWithSource(tenred_engine_get_cl_context(y->station->engine), 1,
