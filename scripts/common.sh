@@ -57,8 +57,26 @@ need_packages() {
     apt_get install "${missing[@]}"
 }
 
+# Runs the C compiler that CMake would choose.
+compile() {
+    local words
+    read -ra words <<<"${CC:-cc} ${CFLAGS:-}"
+    "${words[@]}" "$@"
+}
+
+# Debian 12's and Ubuntu 24.04's own GCC and CMake are too old, so these two are only checked.
+need_toolchain() {
+    local version advice="docs/install.md says where to get it."
+    compile -E -x c - &>/dev/null <<<$'#if __GNUC__ < 16 && __clang_major__ < 19\n#error\n#endif' ||
+        die "this needs GCC 16 or later, and '${CC:-cc}' is older or missing. Name it in CC; $advice"
+    version=$(cmake --version 2>/dev/null | awk 'NR == 1 { print $3 }') || true
+    printf '%s\n' 4.4 "$version" | sort --check=quiet --version-sort ||
+        die "this needs CMake 4.4 or later, and the PATH has ${version:-none}; $advice"
+}
+
 need_build_tools() {
-    need_packages gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev opencl-c-headers \
+    need_toolchain
+    need_packages binutils libc6-dev make pkg-config ocl-icd-opencl-dev opencl-c-headers \
         libxxhash-dev uthash-dev libcjson-dev
 }
 
@@ -67,10 +85,13 @@ need_test_tools() {
     need_packages libcmocka-dev locales
 }
 
-# Its sanitizers link statically. GCC's load the system's libstdc++, which hides newer runtimes.
-need_clang() {
+# configure_sanitized FOLDER SANITIZERS [CMAKE OPTION...]
+# Clang's sanitizers link statically. GCC's load the system's libstdc++, which hides newer runtimes.
+configure_sanitized() {
     need_test_tools
-    need_packages clang libclang-rt-dev
+    need_packages clang-22 libclang-rt-22-dev
+    configure "$1" -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
+        -DTENRED_SANITIZE="$2" "${@:3}"
 }
 
 # Installs PoCL if the command that was built finds no device.
@@ -107,6 +128,7 @@ need_conda_package() {
 # What the Python extension and the ONNX Runtime plugin compile against.
 need_binding_headers() {
     need_packages python3-dev
+    # The oldest ONNX Runtime that loads the plugin, so that a call of a newer one fails to compile.
     need_conda_package onnxruntime-cpp '1.24.2=*cpu' --no-deps
     export ONNXRUNTIME_ROOT=$conda_prefix
 }
