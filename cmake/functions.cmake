@@ -25,7 +25,9 @@ function(tenred_add_sealed_archive target objects)
   endif()
   set(sealed "${CMAKE_CURRENT_BINARY_DIR}/tenred${CMAKE_C_OUTPUT_EXTENSION}")
   if(NOT APPLE) # whose linker makes hidden names local by itself
-    set(localise COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=tenred_* "${sealed}")
+    # A partial link leaves Clang's table of addresses stale, and MinGW's linker then misplaces it.
+    set(localise COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=tenred_*
+                         --remove-section=.llvm_addrsig "${sealed}")
   endif()
   add_custom_command(
     OUTPUT "${sealed}"
