@@ -15,13 +15,15 @@ onnxruntime.register_execution_provider_library("tenred", tenred.onnxruntime.get
 FOLDER = tempfile.TemporaryDirectory()
 
 
-def open_session(model, fallback=True, threads=0, log_level=4, **choices):
+def open_session(model, fallback=True, threads=0, log_level=4, folds=True, **choices):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_profiling = True
     options.profile_file_prefix = f"{FOLDER.name}/profile"
     options.log_severity_level = log_level
     options.add_session_config_entry("session.disable_cpu_ep_fallback", "0" if fallback else "1")
+    if not folds:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     devices = [device for device in onnxruntime.get_ep_devices() if device.ep_name == NAME]
     options.add_provider_for_devices(devices, {"cache_dir": f"{FOLDER.name}/programs", **choices})
     return onnxruntime.InferenceSession(model.SerializeToString(), options, enable_fallback=False)

@@ -1,42 +1,49 @@
 """The node tests that ship with ONNX, wherever they hold a reduction."""
 
-from pathlib import Path
+import re
 
 import numpy as np
-import onnx
 import pytest
+from onnx.backend.test.case.node import collect_testcases
 from plugin import nodes_run, open_session
 
 RUNS = 3
-FOLDER = Path(onnx.__file__).parent / "backend/test/data/node"
+# Expanded functions that cannot pass in ONNX Runtime 1.32.
+LEFT_OUT = (
+    r"_expanded_ver29$",  # it refuses this opset
+    r"^test_attention_.*_bf16_expanded$",  # it has no arithmetic in bf16
+    # These need more than f16 between their nodes, which only its CPU provider alone gives them.
+    r"^test_attention_4d_(gqa_with_past_and_present_)?fp16_expanded$",
+    r"^test_logsoftmax_small_log_probability_float16_.*_expanded",
+)
 
 
 def is_reduction(op):
     return op.startswith(("Reduce", "Global")) or op in ("ArgMin", "ArgMax")
 
 
-MODELS = {path.parent.name: onnx.load(path) for path in sorted(FOLDER.glob("*/model.onnx"))}
-CASES = [
-    name for name, model in MODELS.items() if any(is_reduction(n.op_type) for n in model.graph.node)
-]
-SINGLE = [name for name in CASES if len(MODELS[name].graph.node) == 1]
+with np.errstate(all="ignore"):
+    CASES = {
+        case.name: case
+        for case in collect_testcases()
+        if any(is_reduction(node.op_type) for node in case.model.graph.node)
+        and not re.search("|".join(LEFT_OUT), case.name)
+    }
+SINGLE = [name for name, case in CASES.items() if len(case.model.graph.node) == 1]
 
 
 def test_all_cases_are_found():
-    assert (len(SINGLE), len(CASES) - len(SINGLE)) == (126, 146)
+    assert (len(SINGLE), len(CASES) - len(SINGLE)) == (132, 258)
 
 
-def load(name, kind, values):
-    paths = (FOLDER / name / f"test_data_set_0/{kind}_{i}.pb" for i in range(len(values)))
-    return [onnx.numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
-
-
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", sorted(CASES))
 def test_case(name):
-    graph = MODELS[name].graph
-    session = open_session(MODELS[name], fallback=name not in SINGLE, claim="all")
-    feed = dict(zip([i.name for i in graph.input], load(name, "input", graph.input), strict=True))
-    expected = load(name, "output", graph.output)
+    model = CASES[name].model
+    [(inputs, expected)] = CASES[name].data_sets
+    # Attention reduces its mask, and ONNX Runtime would fold a constant one away.
+    folds = not name.startswith("test_attention_")
+    session = open_session(model, fallback=name not in SINGLE, folds=folds, claim="all")
+    feed = {i.name: np.asarray(x) for i, x in zip(model.graph.input, inputs, strict=True)}
     for _ in range(RUNS):
         for got, wanted in zip(session.run(None, feed), expected, strict=True):
             # The tolerances of ONNX's own runner.
