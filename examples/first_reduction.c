@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <tenred/tenred.h>
 
-int main(void) {
+int main() {
     float x[2][3] = {{1, 2, 3}, {10, 20, 30}};
     float means[2];
     const tenred_reduction_desc desc = {
@@ -11,11 +11,11 @@ int main(void) {
         .axis_count = 1,
         .outputs = {{.alg = TENRED_MEAN, .dst = {.type = TENRED_F32, .rank = 1, .dims = {2}}}},
     };
-    tenred_engine *engine = NULL;
-    tenred_stream *stream = NULL;
-    tenred_args args = {0};
-    bool failed = tenred_engine_create(&engine, NULL) ||
-                  tenred_stream_create(&stream, engine, NULL) ||
+    tenred_engine *engine = nullptr;
+    tenred_stream *stream = nullptr;
+    tenred_args args = {};
+    bool failed = tenred_engine_create(&engine, nullptr) ||
+                  tenred_stream_create(&stream, engine, nullptr) ||
                   tenred_memory_wrap(&args.src.memory, engine, x, sizeof x, true) ||
                   tenred_memory_create(&args.dst[0].memory, engine, sizeof means) ||
                   tenred_reduce(stream, &desc, &args) ||

@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#define MAX_BATCH 5
-#define VOCABULARY 32000
+constexpr int MAX_BATCH = 5;
+constexpr int VOCABULARY = 32000;
 
 static float logits[MAX_BATCH][VOCABULARY];
 
@@ -26,13 +26,13 @@ static tenred_reduction_desc best_tokens(int batch) {
     };
 }
 
-int main(void) {
+int main() {
     int32_t tokens[MAX_BATCH] = {10, 20, 30, 40, 50}; /* each request's latest */
     tenred_engine *engine;
     tenred_stream *stream;
-    tenred_args args = {0};
-    check(tenred_engine_create(&engine, NULL));
-    check(tenred_stream_create(&stream, engine, NULL));
+    tenred_args args = {};
+    check(tenred_engine_create(&engine, nullptr));
+    check(tenred_stream_create(&stream, engine, nullptr));
     check(tenred_memory_create(&args.src.memory, engine, sizeof logits));
     check(tenred_memory_create(&args.dst[0].memory, engine, sizeof tokens));
 

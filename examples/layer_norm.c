@@ -5,8 +5,8 @@
 
 #include <tenred/opencl.h>
 
-#define ROWS 2
-#define WIDTH 4
+constexpr int ROWS = 2;
+constexpr int WIDTH = 4;
 
 static const char *source =
     "kernel void add_residual(global float *x, global const float *residual) {\n"
@@ -41,7 +41,7 @@ static cl_kernel make_kernel(cl_program program, const char *name, cl_mem first,
     return kernel;
 }
 
-int main(void) {
+int main() {
     float x[ROWS][WIDTH] = {{0, 1, 2, 3}, {5, 5, 5, 0}};
     float residual[ROWS][WIDTH] = {{1, 1, 1, 1}, {3, 3, 3, 0}};
 
@@ -49,19 +49,19 @@ int main(void) {
     cl_platform_id platform;
     cl_device_id device;
     cl_int code;
-    check_cl(clGetPlatformIDs(1, &platform, NULL));
-    check_cl(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    check_cl(clGetPlatformIDs(1, &platform, nullptr));
+    check_cl(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
     check_cl(code);
     cl_command_queue queue =
         clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &code);
     check_cl(code);
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &code);
     check_cl(code);
-    check_cl(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    check_cl(clBuildProgram(program, 1, &device, "", nullptr, nullptr));
     cl_mem x_buffer = make_buffer(context, sizeof x, x);
     cl_mem residual_buffer = make_buffer(context, sizeof residual, residual);
-    cl_mem statistics = make_buffer(context, sizeof(float[2][ROWS]), NULL);
+    cl_mem statistics = make_buffer(context, sizeof(float[2][ROWS]), nullptr);
     cl_kernel add_residual = make_kernel(program, "add_residual", x_buffer, residual_buffer);
     cl_kernel normalise = make_kernel(program, "normalise", x_buffer, statistics);
 
@@ -77,8 +77,8 @@ int main(void) {
     tenred_stream *stream;
     tenred_primitive_desc *pd;
     tenred_primitive *primitive;
-    tenred_args args = {0};
-    check(tenred_engine_from_cl(&engine, context, device, NULL));
+    tenred_args args = {};
+    check(tenred_engine_from_cl(&engine, context, device, nullptr));
     check(tenred_stream_from_cl(&stream, engine, queue));
     check(tenred_memory_from_cl(&args.src.memory, engine, x_buffer));
     check(tenred_memory_from_cl(&args.dst[0].memory, engine, statistics));
@@ -90,12 +90,13 @@ int main(void) {
     cl_event added;
     cl_event reduced;
     cl_event normalised;
-    check_cl(clEnqueueNDRangeKernel(queue, add_residual, 1, NULL, (size_t[]){ROWS * WIDTH}, NULL, 0,
-                                    NULL, &added));
+    check_cl(clEnqueueNDRangeKernel(queue, add_residual, 1, nullptr, (size_t[]){ROWS * WIDTH},
+                                    nullptr, 0, nullptr, &added));
     check(tenred_primitive_execute_cl(primitive, stream, &args, 1, &added, &reduced));
-    check_cl(clEnqueueNDRangeKernel(queue, normalise, 2, NULL, (size_t[]){WIDTH, ROWS}, NULL, 1,
-                                    &reduced, &normalised));
-    check_cl(clEnqueueReadBuffer(queue, x_buffer, CL_TRUE, 0, sizeof x, x, 1, &normalised, NULL));
+    check_cl(clEnqueueNDRangeKernel(queue, normalise, 2, nullptr, (size_t[]){WIDTH, ROWS}, nullptr,
+                                    1, &reduced, &normalised));
+    check_cl(
+        clEnqueueReadBuffer(queue, x_buffer, CL_TRUE, 0, sizeof x, x, 1, &normalised, nullptr));
     for (int row = 0; row < ROWS; row++)
         printf("%.3f %.3f %.3f %.3f\n", x[row][0], x[row][1], x[row][2], x[row][3]);
 

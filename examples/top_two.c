@@ -17,13 +17,11 @@ static const char top_two[] =
     "    out[1] = from_real(s.second);\n"
     "}\n";
 
-enum {
-    ROWS = 2,
-    COLUMNS = 5,
-    RESULTS = 3
-};
+constexpr int ROWS = 2;
+constexpr int COLUMNS = 5;
+constexpr int RESULTS = 3;
 
-int main(void) {
+int main() {
     float logits[ROWS][COLUMNS] = {{1, 7, -2, 4, 0}, {3, -1, 3, 2, 0}};
     float results[RESULTS][ROWS];
     const tenred_memory_desc per_row = {.type = TENRED_F32, .rank = 1, .dims = {ROWS}};
@@ -41,8 +39,8 @@ int main(void) {
     tenred_engine *engine;
     tenred_stream *stream;
     tenred_memory *src, *dst;
-    check(tenred_engine_create(&engine, NULL));
-    check(tenred_stream_create(&stream, engine, NULL));
+    check(tenred_engine_create(&engine, nullptr));
+    check(tenred_stream_create(&stream, engine, nullptr));
     check(tenred_memory_wrap(&src, engine, logits, sizeof logits, true));
     check(tenred_memory_create(&dst, engine, sizeof results));
     tenred_args args = {.src = {.memory = src}};

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#define SIZE_BITS 18
-#define MAX_ELEMENTS (1 << SIZE_BITS)
-#define MAX_SHIFT 8
+constexpr int SIZE_BITS = 18;
+constexpr int MAX_ELEMENTS = 1 << SIZE_BITS;
+constexpr int MAX_SHIFT = 8;
 
 typedef struct workspace {
     rig on;
@@ -42,7 +42,7 @@ static void reduce_random_shape(workspace *space) {
 
     matrix expected = {.dst_size = tenred_memory_desc_size(dst)};
     expected.sums = calloc(expected.dst_size, 1);
-    int64_t at[TENRED_MAX_DIMS] = {0};
+    int64_t at[TENRED_MAX_DIMS] = {};
     for (int64_t i = 0; i < count; i++) {
         int64_t result = 0;
         for (int dim = 0; dim < dst->rank; dim++)
@@ -55,10 +55,9 @@ static void reduce_random_shape(workspace *space) {
     matrix_free(&expected);
 }
 
-static void many_shapes_need_few_programs_and_bounded_memory(void **state) {
-    (void)state;
+static void many_shapes_need_few_programs_and_bounded_memory(void **) {
     int64_t count = count_from_environment("TENRED_TEST_SHAPES", 10000);
-    workspace space = open_workspace(NULL);
+    workspace space = open_workspace(nullptr);
     for (int64_t i = 0; i < count; i++) {
         reduce_random_shape(&space);
         /* 256 kept reductions of a few blocks and one buffer each, and the programs. */
@@ -79,8 +78,7 @@ static bool is_general(tenred_engine *engine, const tenred_reduction_desc *desc)
 }
 
 /* With room for one program only, which must not cost the prepared ones their place. */
-static void nothing_compiles_once_prepared(void **state) {
-    (void)state;
+static void nothing_compiles_once_prepared(void **) {
     workspace space = open_workspace(&(tenred_engine_params){.max_programs = 1});
     const tenred_reduction_desc kind = {
         .src = {.type = TENRED_F32}, .outputs = {{.alg = TENRED_SUM, .dst = {.type = TENRED_F32}}}};
@@ -112,5 +110,5 @@ int main(int argc, char **argv) {
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

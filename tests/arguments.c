@@ -3,13 +3,12 @@
 
 #include <string.h>
 
-#define ROWS 6
-#define COLUMNS 10
-#define SRC_SIZE (sizeof(float) * ROWS * COLUMNS)
-#define DST_SIZE (sizeof(float) * ROWS)
+constexpr int ROWS = 6;
+constexpr int COLUMNS = 10;
+constexpr size_t SRC_SIZE = sizeof(float) * ROWS * COLUMNS;
+constexpr size_t DST_SIZE = sizeof(float) * ROWS;
 
-static void engine_params_are_checked(void **state) {
-    (void)state;
+static void engine_params_are_checked(void **) {
     static const struct {
         tenred_engine_params params;
         tenred_status status;
@@ -26,7 +25,7 @@ static void engine_params_are_checked(void **state) {
         {{.reserved = {[7] = 1}}, TENRED_INVALID, "reserved[7]"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        tenred_engine *engine = NULL;
+        tenred_engine *engine = nullptr;
         assert_fails(tenred_engine_create(&engine, &cases[i].params), cases[i].status,
                      cases[i].message);
         assert_null(engine);
@@ -40,26 +39,25 @@ static void null_is_refused_or_ignored(void **state) {
     tenred_primitive *primitive;
     tenred_stream *stream;
     tenred_memory *memory;
-    assert_invalid(tenred_engine_create(NULL, NULL), "`engine`");
-    assert_invalid(tenred_list_devices(NULL, 0, NULL), "`count`");
-    assert_invalid(tenred_stream_create(&stream, NULL, NULL), "`engine`");
-    assert_invalid(tenred_stream_wait(NULL), "`stream`");
-    assert_invalid(tenred_memory_wrap(&memory, on->engine, NULL, 4, false), "`data`");
-    assert_invalid(tenred_memory_sync(NULL, on->stream), "`memory`");
-    assert_invalid(tenred_primitive_desc_create(&pd, on->engine, NULL), "`desc`");
-    assert_invalid(tenred_primitive_create(&primitive, NULL), "`pd`");
-    assert_invalid(tenred_primitive_execute(NULL, on->stream, &(tenred_args){0}), "`primitive`");
-    assert_invalid(tenred_reduce(on->stream, &desc, NULL), "`args`");
-    assert_invalid(tenred_engine_prepare(on->engine, NULL), "`desc`");
-    tenred_primitive_destroy(NULL);
-    tenred_primitive_desc_destroy(NULL);
-    tenred_memory_destroy(NULL);
-    tenred_stream_destroy(NULL);
-    tenred_engine_destroy(NULL);
+    assert_invalid(tenred_engine_create(nullptr, nullptr), "`engine`");
+    assert_invalid(tenred_list_devices(nullptr, 0, nullptr), "`count`");
+    assert_invalid(tenred_stream_create(&stream, nullptr, nullptr), "`engine`");
+    assert_invalid(tenred_stream_wait(nullptr), "`stream`");
+    assert_invalid(tenred_memory_wrap(&memory, on->engine, nullptr, 4, false), "`data`");
+    assert_invalid(tenred_memory_sync(nullptr, on->stream), "`memory`");
+    assert_invalid(tenred_primitive_desc_create(&pd, on->engine, nullptr), "`desc`");
+    assert_invalid(tenred_primitive_create(&primitive, nullptr), "`pd`");
+    assert_invalid(tenred_primitive_execute(nullptr, on->stream, &(tenred_args){}), "`primitive`");
+    assert_invalid(tenred_reduce(on->stream, &desc, nullptr), "`args`");
+    assert_invalid(tenred_engine_prepare(on->engine, nullptr), "`desc`");
+    tenred_primitive_destroy(nullptr);
+    tenred_primitive_desc_destroy(nullptr);
+    tenred_memory_destroy(nullptr);
+    tenred_stream_destroy(nullptr);
+    tenred_engine_destroy(nullptr);
 }
 
-static void a_planning_engine_runs_nothing(void **state) {
-    (void)state;
+static void a_planning_engine_runs_nothing(void **) {
     tenred_engine *engine;
     tenred_primitive_desc *pd;
     tenred_primitive *primitive;
@@ -70,18 +68,18 @@ static void a_planning_engine_runs_nothing(void **state) {
     assert_int_equal(tenred_engine_get_device(engine)->backend, TENRED_BACKEND_NVIDIA);
     assert_ok(tenred_primitive_desc_create(&pd, engine, &desc));
     assert_fails(tenred_primitive_create(&primitive, pd), TENRED_NO_DEVICE, "plan_only");
-    assert_fails(tenred_stream_create(&stream, engine, NULL), TENRED_NO_DEVICE, "plan_only");
+    assert_fails(tenred_stream_create(&stream, engine, nullptr), TENRED_NO_DEVICE, "plan_only");
     tenred_primitive_desc_destroy(pd);
     tenred_engine_destroy(engine);
 }
 
 static void transfers_stay_inside_their_memory(void **state) {
     const rig *on = *state;
-    char bytes[8] = {0};
-    tenred_memory *memory = upload(on, NULL, 8);
+    char bytes[8] = {};
+    tenred_memory *memory = upload(on, nullptr, 8);
     assert_invalid(tenred_memory_write(memory, on->stream, 1, bytes, 8), "8 bytes at offset 1");
     assert_invalid(tenred_memory_read(memory, on->stream, SIZE_MAX, bytes, 2), "do not lie in");
-    assert_ok(tenred_memory_read(memory, on->stream, 8, NULL, 0));
+    assert_ok(tenred_memory_read(memory, on->stream, 8, nullptr, 0));
     tenred_memory_destroy(memory);
     assert_ok(tenred_memory_wrap(&memory, on->engine, bytes, 8, true));
     assert_invalid(tenred_memory_write(memory, on->stream, 0, "1234567", 8), "read-only");
@@ -92,8 +90,8 @@ static void transfers_stay_inside_their_memory(void **state) {
 
 static void wrong_arguments_leave_the_destination_alone(void **state) {
     const rig *on = *state;
-    rig other = rig_open(NULL);
-    float host[ROWS * COLUMNS + 1] = {0};
+    rig other = rig_open(nullptr);
+    float host[ROWS * COLUMNS + 1] = {};
     tenred_memory *src = upload(on, host, SRC_SIZE);
     tenred_memory *dst = upload(on, "left exactly as it was.", DST_SIZE);
     tenred_memory *foreign = upload(&other, host, SRC_SIZE);
@@ -146,7 +144,7 @@ static void wrong_arguments_leave_the_destination_alone(void **state) {
 static void empty_tensors_need_no_memory(void **state) {
     const rig *on = *state;
     tenred_reduction_desc no_results = matrix_desc(0, COLUMNS, 1);
-    assert_ok(tenred_reduce(on->stream, &no_results, &(tenred_args){0}));
+    assert_ok(tenred_reduce(on->stream, &no_results, &(tenred_args){}));
 
     float sums[ROWS] = {1, 1, 1, 1, 1, 1};
     tenred_reduction_desc sums_of_nothing = matrix_desc(ROWS, 0, 1);
@@ -163,7 +161,7 @@ static void wrapped_ranges_of_one_array_are_compared(void **state) {
     matrix made = matrix_make(ROWS, COLUMNS, 1, 1);
     float host[ROWS * COLUMNS + ROWS];
     memcpy(host, made.values, SRC_SIZE);
-    tenred_args args = {0};
+    tenred_args args = {};
     assert_ok(tenred_memory_wrap(&args.src.memory, on->engine, host, SRC_SIZE, true));
     assert_ok(tenred_memory_wrap(&args.dst[0].memory, on->engine, &host[ROWS * COLUMNS - 1],
                                  DST_SIZE, false));
@@ -183,7 +181,7 @@ static void wrapped_ranges_of_one_array_are_compared(void **state) {
 static void views_may_interleave(void **state) {
     const rig *on = *state;
     matrix made = matrix_make(ROWS, COLUMNS, 1, 2);
-    float table[ROWS][COLUMNS + 2] = {0};
+    float table[ROWS][COLUMNS + 2] = {};
     for (int row = 0; row < ROWS; row++)
         memcpy(table[row], &made.values[row * COLUMNS], COLUMNS * sizeof(float));
     tenred_reduction_desc desc = made.desc;
@@ -235,8 +233,7 @@ static void an_operand_may_be_its_own_destination(void **state) {
     matrix_free(&made);
 }
 
-static void a_callers_scratchpad_is_checked_and_may_hold_anything(void **state) {
-    (void)state;
+static void a_callers_scratchpad_is_checked_and_may_hold_anything(void **) {
     rig on = rig_open(&(tenred_engine_params){.max_fold = 16});
     matrix made = matrix_make(3, 1000, 1, 4);
     made.desc.scratchpad = TENRED_SCRATCHPAD_USER;
@@ -285,7 +282,7 @@ static void no_argument_is_left_over_from_another_execution(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(engine_params_are_checked),
         cmocka_unit_test(null_is_refused_or_ignored),

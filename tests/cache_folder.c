@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <utime.h>
 
-#define ENTRY_SIZE 100000
+constexpr int ENTRY_SIZE = 100000;
 #define KEY(digit) "0000000000000000000000000000000" #digit
 #define FILE_OF(digit) "a/b/" KEY(digit) ".tenred"
 
@@ -21,25 +21,22 @@ static char root[64];
 static cache_folder folder;
 static unsigned char entry[ENTRY_SIZE];
 
-static int enter_empty_folder(void **state) {
-    (void)state;
+static int enter_empty_folder(void **) {
     snprintf(root, sizeof root, "/tmp/tenred-test-XXXXXX");
     return mkdtemp(root) ? chdir(root) : -1;
 }
 
-static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
+static int remove_one(const char *path, const struct stat *, int, struct FTW *) {
     return remove(path);
 }
 
-static int remove_folder(void **state) {
-    (void)state;
+static int remove_folder(void **) {
     return chdir("/") || nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 static size_t count_files(const char *pattern) {
     glob_t found;
-    size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    size_t count = glob(pattern, 0, nullptr, &found) == 0 ? found.gl_pathc : 0;
     globfree(&found);
     return count;
 }
@@ -51,14 +48,12 @@ static unsigned mode_of(const char *path) {
 }
 
 static void write_file(const char *path) {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
+    FILE *file = open_file(path, "w");
     fwrite(entry, 1, sizeof entry, file);
     fclose(file);
 }
 
-static void only_private_files_are_made_or_read(void **state) {
-    (void)state;
+static void only_private_files_are_made_or_read(void **) {
     mode_t mask = umask(0);
     tenred_binary_store store = cache_folder_open(&folder, "a/b", UINT64_MAX);
     store.store(store.user, KEY(1), entry, ENTRY_SIZE);
@@ -66,23 +61,22 @@ static void only_private_files_are_made_or_read(void **state) {
     assert_int_equal(mode_of("a"), 0700);
     assert_int_equal(mode_of("a/b"), 0700);
     assert_int_equal(mode_of(FILE_OF(1)), 0600);
-    assert_int_equal(store.load(store.user, KEY(1), NULL, 0), ENTRY_SIZE);
+    assert_int_equal(store.load(store.user, KEY(1), nullptr, 0), ENTRY_SIZE);
 
     assert_int_equal(symlink(KEY(1) ".tenred", FILE_OF(2)), 0);
     assert_int_equal(mkfifo(FILE_OF(3), 0600), 0);
     assert_int_equal(mkdir(FILE_OF(4), 0700), 0);
-    assert_int_equal(store.load(store.user, KEY(2), NULL, 0), 0);
-    assert_int_equal(store.load(store.user, KEY(3), NULL, 0), 0);
-    assert_int_equal(store.load(store.user, KEY(4), NULL, 0), 0);
+    assert_int_equal(store.load(store.user, KEY(2), nullptr, 0), 0);
+    assert_int_equal(store.load(store.user, KEY(3), nullptr, 0), 0);
+    assert_int_equal(store.load(store.user, KEY(4), nullptr, 0), 0);
     assert_int_equal(chmod(FILE_OF(1), 0620), 0);
-    assert_int_equal(store.load(store.user, KEY(1), NULL, 0), 0);
+    assert_int_equal(store.load(store.user, KEY(1), nullptr, 0), 0);
 
     store.store(store.user, KEY(4), entry, ENTRY_SIZE); /* cannot be renamed into place */
     assert_int_equal(count_files("a/b/*"), 4);
 }
 
-static void the_cap_removes_our_oldest_files_only(void **state) {
-    (void)state;
+static void the_cap_removes_our_oldest_files_only(void **) {
     tenred_binary_store store = cache_folder_open(&folder, "a/b", 3 * ENTRY_SIZE);
     store.store(store.user, KEY(1), entry, ENTRY_SIZE);
     store.store(store.user, KEY(2), entry, ENTRY_SIZE);
@@ -121,8 +115,7 @@ static bool write_and_read(int writer) {
     return hits > 0;
 }
 
-static void processes_never_see_half_an_entry(void **state) {
-    (void)state;
+static void processes_never_see_half_an_entry(void **) {
     for (int writer = 0; writer < 4; writer++)
         if (fork() == 0)
             _exit(write_and_read(writer) ? 0 : 1);
@@ -142,8 +135,7 @@ static uint64_t programs_loaded_from(const char *path) {
     return loaded;
 }
 
-static void an_engine_starts_warm_unless_the_folder_is_unusable(void **state) {
-    (void)state;
+static void an_engine_starts_warm_unless_the_folder_is_unusable(void **) {
     assert_int_equal(programs_loaded_from("a/b/"), 0);
     assert_int_equal(programs_loaded_from("a/b"), 1);
     write_file("file"); /* which even the superuser cannot make a folder in */
@@ -153,12 +145,12 @@ static void an_engine_starts_warm_unless_the_folder_is_unusable(void **state) {
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_empty_folder, remove_folder)
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(only_private_files_are_made_or_read),
         IN_FOLDER(the_cap_removes_our_oldest_files_only),
         IN_FOLDER(processes_never_see_half_an_entry),
         IN_FOLDER(an_engine_starts_warm_unless_the_folder_is_unusable),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,7 +10,7 @@
 static shelf binaries;
 
 /* A fresh engine runs one reduction of one program; true if that was loaded. */
-static bool start(void) {
+static bool start() {
     rig on = rig_open(&(tenred_engine_params){.store = shelf_store(&binaries)});
     assert_reduces(&on, 6, 10, 1);
     tenred_engine_stats stats = tenred_engine_get_stats(on.engine);
@@ -19,8 +19,7 @@ static bool start(void) {
     return stats.programs_loaded == 1;
 }
 
-static void a_bad_entry_is_rebuilt_and_replaced(void **state) {
-    (void)state;
+static void a_bad_entry_is_rebuilt_and_replaced(void **) {
     shelf_entry *entry = &binaries.entries[0];
     assert_false(start());
     assert_true(start());
@@ -40,9 +39,8 @@ static bool mentions(const shelf_entry *entry, const char *name) {
     return false;
 }
 
-static void intels_binaries_are_kept_without_their_ir(void **state) {
-    (void)state;
-    rig on = rig_open(NULL);
+static void intels_binaries_are_kept_without_their_ir(void **) {
+    rig on = rig_open(nullptr);
     const bool is_intel_cpu = on.engine->device.is_intel_cpu;
     rig_close(&on);
     if (!is_intel_cpu)
@@ -57,13 +55,12 @@ static void intels_binaries_are_kept_without_their_ir(void **state) {
 static bool loads(const tenred_binary_store *store, digest key) {
     size_t size;
     binary_entry *entry = binary_store_load(store, key, &size);
-    bool found = entry != NULL;
+    bool found = entry != nullptr;
     free(entry);
     return found;
 }
 
-static void no_damage_goes_unseen(void **state) {
-    (void)state;
+static void no_damage_goes_unseen(void **) {
     binaries.count = 0;
     const tenred_binary_store store = shelf_store(&binaries);
     const digest key = {1, 2};
@@ -89,8 +86,7 @@ static void create_and_destroy(tenred_engine *engine, tenred_alg alg) {
     tenred_primitive_destroy(make_primitive(engine, &desc));
 }
 
-static void another_programs_entry_is_not_used(void **state) {
-    (void)state;
+static void another_programs_entry_is_not_used(void **) {
     binaries.count = 0;
     rig on = rig_open(&(tenred_engine_params){.store = shelf_store(&binaries)});
     create_and_destroy(on.engine, TENRED_SUM);
@@ -102,8 +98,7 @@ static void another_programs_entry_is_not_used(void **state) {
     assert_false(start());
 }
 
-static void the_least_recently_used_program_goes(void **state) {
-    (void)state;
+static void the_least_recently_used_program_goes(void **) {
     static const struct {
         tenred_alg alg;
         uint64_t compiled;
@@ -118,14 +113,13 @@ static void the_least_recently_used_program_goes(void **state) {
     rig_close(&on);
 }
 
-static void a_failed_build_gives_its_log_and_is_not_kept(void **state) {
-    (void)state;
-    rig on = rig_open(NULL);
+static void a_failed_build_gives_its_log_and_is_not_kept(void **) {
+    rig on = rig_open(nullptr);
     tenred_reduction_desc desc = matrix_desc(6, 10, 1);
     desc.outputs[0].alg = TENRED_CUSTOM;
     desc.reducer.source = "typedef float state;\nstate identity(void) { return misspelt; }\n";
     for (int attempt = 0; attempt < 2; attempt++) {
-        assert_fails(tenred_reduce(on.stream, &desc, &(tenred_args){0}), TENRED_BUILD_FAILED,
+        assert_fails(tenred_reduce(on.stream, &desc, &(tenred_args){}), TENRED_BUILD_FAILED,
                      "misspelt");
         assert_contains(tenred_last_error(), "reducer:2:");
         assert_int_equal(tenred_engine_get_stats(on.engine).programs_cached, 0);
@@ -134,9 +128,8 @@ static void a_failed_build_gives_its_log_and_is_not_kept(void **state) {
 }
 
 /* The descriptor stays at its address, as does its post-op. */
-static void tenred_reduce_sees_every_change_of_a_descriptor(void **state) {
-    (void)state;
-    rig on = rig_open(NULL);
+static void tenred_reduce_sees_every_change_of_a_descriptor(void **) {
+    rig on = rig_open(nullptr);
     matrix made = matrix_make(6, 10, 1, 1);
     tenred_post_op shift = {.kind = TENRED_POST_LINEAR, .alpha = 1};
     made.desc.outputs[0].post_ops = &shift;
@@ -157,14 +150,14 @@ static void tenred_reduce_sees_every_change_of_a_descriptor(void **state) {
         assert_invalid(tenred_reduce(on.stream, &made.desc, &args), "reserved");
         *reserved[i] = 0;
     }
-    made.desc.outputs[0].post_ops = NULL;
+    made.desc.outputs[0].post_ops = nullptr;
     assert_invalid(tenred_reduce(on.stream, &made.desc, &args), "post_op");
     args_destroy(&args);
     matrix_free(&made);
     rig_close(&on);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_entry_is_rebuilt_and_replaced),
         cmocka_unit_test(intels_binaries_are_kept_without_their_ir),
@@ -174,5 +167,5 @@ int main(void) {
         cmocka_unit_test(a_failed_build_gives_its_log_and_is_not_kept),
         cmocka_unit_test(tenred_reduce_sees_every_change_of_a_descriptor),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -26,7 +26,7 @@ static shape collapsed(tenred_memory_desc src, const char *axes, bool uses_index
         desc.axes[desc.axis_count] = axes[desc.axis_count] - '0';
         src.dims[desc.axes[desc.axis_count]] = 1;
     }
-    desc.outputs[0].dst = tagged(src.rank, src.dims, NULL);
+    desc.outputs[0].dst = tagged(src.rank, src.dims, nullptr);
     const device_caps device = typical_device(TENRED_PROFILE_GENERIC);
     problem job;
     assert_ok(problem_init(&job, &desc, &device));
@@ -52,8 +52,7 @@ static void assert_blocks(shape form, const char *wanted) {
     assert_string_equal(got, wanted);
 }
 
-static void neighbours_merge(void **state) {
-    (void)state;
+static void neighbours_merge(void **) {
     const tenred_memory_desc nchw = tagged(DIMS(2, 3, 5, 7), "abcd");
     assert_blocks(collapsed(nchw, "0123", false), "rows: kept, reduced 210:1");
     assert_blocks(collapsed(nchw, "23", false), "rows: kept 6:35, reduced 35:1");
@@ -62,20 +61,18 @@ static void neighbours_merge(void **state) {
     assert_blocks(collapsed(nchw, "", false), "columns: kept 210:1, reduced");
     assert_blocks(collapsed(tagged(DIMS(2, 3, 5, 7), "acdb"), "023", false),
                   "columns: kept 3:1, reduced 70:3");
-    assert_blocks(collapsed(tagged(DIMS(1, 5, 1, 7, 1), NULL), "13", false),
+    assert_blocks(collapsed(tagged(DIMS(1, 5, 1, 7, 1), nullptr), "13", false),
                   "rows: kept, reduced 35:1");
 }
 
-static void an_index_merges_only_in_its_own_order(void **state) {
-    (void)state;
+static void an_index_merges_only_in_its_own_order(void **) {
     const tenred_memory_desc src = tagged(DIMS(5, 7), "ab");
     assert_blocks(collapsed(src, "01", true), "rows: kept, reduced 35:1");
     assert_blocks(collapsed(src, "10", true), "rows: kept, reduced 7:1 5:7");
     assert_blocks(collapsed(src, "10", false), "rows: kept, reduced 35:1");
 }
 
-static void blocks_expand_and_padding_stays_apart(void **state) {
-    (void)state;
+static void blocks_expand_and_padding_stays_apart(void **) {
     const tenred_memory_desc full = tagged(DIMS(2, 32, 3, 5), "aBcd16b");
     const tenred_memory_desc padded = tagged(DIMS(2, 17, 3, 5), "aBcd16b");
     assert_blocks(collapsed(full, "23", false), "columns: kept 16:1 4:240, reduced 15:16");
@@ -88,8 +85,7 @@ static void blocks_expand_and_padding_stays_apart(void **state) {
                   "rows: kept 10:16, reduced 3:1");
 }
 
-static void negative_strides_turn_round_and_zero_strides_come_last(void **state) {
-    (void)state;
+static void negative_strides_turn_round_and_zero_strides_come_last(void **) {
     const shape reversed = collapsed(strided(DIMS(5, 7), (int64_t[]){-7, -1}), "01", true);
     assert_blocks(reversed, "rows: kept, reduced 35:1");
     assert_int_equal(reversed.offset, -34);
@@ -130,7 +126,7 @@ static int64_t walk_elements(const tenred_memory_desc *src, const char *axes, in
     const shape form = collapsed(*src, axes, true);
     int64_t real = 0, index_sum = 0;
     for (int64_t n = 0; n < blocks_size(&form.reduced, 0); n++) {
-        element e = {form.offset, form.index, {0}};
+        element e = {form.offset, form.index, {}};
         memcpy(e.coordinates, form.coordinates, sizeof e.coordinates);
         move_along(&e, &form.digits, result);
         move_along(&e, &form.reduced, n);
@@ -151,8 +147,7 @@ static int64_t walk_elements(const tenred_memory_desc *src, const char *axes, in
     return real;
 }
 
-static void the_blocks_name_every_element(void **state) {
-    (void)state;
+static void the_blocks_name_every_element(void **) {
     static const char *const tags[] = {"abc", "cab", "aBc4b", "ACb2a3c", "BCa2b2c3b", "Cba4c"};
     static const char *const axes[] = {"", "0", "1", "2", "01", "10", "02", "21", "012", "201"};
     uint64_t seed = 1;
@@ -172,7 +167,7 @@ static void the_blocks_name_every_element(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(neighbours_merge),
         cmocka_unit_test(an_index_merges_only_in_its_own_order),
@@ -180,5 +175,5 @@ int main(void) {
         cmocka_unit_test(negative_strides_turn_round_and_zero_strides_come_last),
         cmocka_unit_test(the_blocks_name_every_element),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

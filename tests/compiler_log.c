@@ -17,8 +17,7 @@ static void assert_mapped(const char *log, const char *expected) {
     assert_string_equal(mapped, expected);
 }
 
-static void lines_from_the_top_become_lines_of_a_file(void **state) {
-    (void)state;
+static void lines_from_the_top_become_lines_of_a_file(void **) {
     assert_mapped("<kernel>:8:31: error: a\n  ^\n<kernel>:4:1: note: b\ncl_kernel.h:6:2: note: c",
                   "reducer:3:31: error: a\n  ^\nbase:2:1: note: b\ncl_kernel.h:6:2: note: c");
     assert_mapped("<kernel>:6:1:", "reducer:1:1:");
@@ -26,15 +25,14 @@ static void lines_from_the_top_become_lines_of_a_file(void **state) {
     assert_mapped("<kernel>:10:1:", "reducer:5:1:");
 }
 
-static void other_logs_stay_as_they_are(void **state) {
-    (void)state;
+static void other_logs_stay_as_they_are(void **) {
     assert_mapped("error: reducer:3:31: 100%s", "error: reducer:3:31: 100%s");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_from_the_top_become_lines_of_a_file),
         cmocka_unit_test(other_logs_stay_as_they_are),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void numbers_keep_their_points(void **state) {
-    (void)state;
+static void numbers_keep_their_points(void **) {
     char text[512];
     setenv("LOCPATH", LOCALE_FOLDER, 1);
     assert_non_null(setlocale(LC_NUMERIC, "comma"));
@@ -25,9 +24,9 @@ static void numbers_keep_their_points(void **state) {
                      .post_ops = &scale,
                      .post_op_count = 1}},
     };
-    rig on = rig_open(NULL);
+    rig on = rig_open(nullptr);
     tenred_args args = {.src = {.memory = upload(&on, (float[]){4, -9}, 8)},
-                        .dst = {{.memory = upload(&on, NULL, 4)}}};
+                        .dst = {{.memory = upload(&on, nullptr, 4)}}};
     float result;
     assert_ok(tenred_reduce(on.stream, &desc, &args));
     assert_ok(tenred_memory_read(args.dst[0].memory, on.stream, 0, &result, 4));
@@ -41,10 +40,10 @@ static void numbers_keep_their_points(void **state) {
     tenred_memory_destroy(args.src.memory);
     tenred_memory_destroy(args.dst[0].memory);
     rig_close(&on);
-    assert_string_equal(setlocale(LC_NUMERIC, NULL), "comma");
+    assert_string_equal(setlocale(LC_NUMERIC, nullptr), "comma");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(numbers_keep_their_points)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,8 +12,7 @@ static tenred_reduction_desc desc;
 static tenred_output_desc *const output = &desc.outputs[0];
 static tenred_post_op post_ops[TENRED_MAX_POST_OPS + 1];
 
-static int start_afresh(void **state) {
-    (void)state;
+static int start_afresh(void **) {
     desc = matrix_desc(6, 10, 1);
     memset(post_ops, 0, sizeof post_ops);
     return 0;
@@ -21,32 +20,31 @@ static int start_afresh(void **state) {
 
 /* For a device without fp64. */
 static void check_created(tenred_status wanted, const char *value, const char *rule, int line) {
-    tenred_engine *engine = NULL;
-    tenred_primitive_desc *pd = NULL;
+    tenred_engine *engine = nullptr;
+    tenred_primitive_desc *pd = nullptr;
     assert_ok(tenred_engine_create(
         &engine, &(tenred_engine_params){.plan_only = true, .profile = TENRED_PROFILE_MOBILE}));
     check_status(tenred_primitive_desc_create(&pd, engine, &desc), wanted, value, __FILE__, line);
     if (wanted != TENRED_OK)
         check_contains(tenred_last_error(), rule, __FILE__, line);
-    assert_true((pd != NULL) == (wanted == TENRED_OK));
+    assert_true((pd != nullptr) == (wanted == TENRED_OK));
     tenred_primitive_desc_destroy(pd);
     tenred_engine_destroy(engine);
-    start_afresh(NULL);
+    start_afresh(nullptr);
 }
 
 #define INVALID(change, value, rule)                                                               \
     ((change), check_created(TENRED_INVALID, value, rule, __LINE__))
 #define UNSUPPORTED(change, value, rule)                                                           \
     ((change), check_created(TENRED_UNSUPPORTED, value, rule, __LINE__))
-#define VALID(change) ((change), check_created(TENRED_OK, NULL, NULL, __LINE__))
+#define VALID(change) ((change), check_created(TENRED_OK, nullptr, nullptr, __LINE__))
 
 static void use(tenred_alg alg, tenred_type type) {
     output->alg = alg;
     output->dst.type = type;
 }
 
-static void options_are_checked(void **state) {
-    (void)state;
+static void options_are_checked(void **) {
     INVALID(desc.nan = 2, "`nan` is 2", "0 to 1");
     INVALID(desc.ties = -1, "`ties` is -1", "0 to 1");
     INVALID(desc.overflow = 7, "`overflow` is 7", "0 to 1");
@@ -58,8 +56,7 @@ static void options_are_checked(void **state) {
     INVALID(desc.reducer.reserved[1] = 1, "tenred_reducer", "zero");
 }
 
-static void algorithms_and_types_are_checked(void **state) {
-    (void)state;
+static void algorithms_and_types_are_checked(void **) {
     INVALID(desc.src.type = 99, "the source has the type 99", "not a tenred_type");
     INVALID(output->dst.type = 0, "the destination has the type 0", "not a tenred_type");
     INVALID(output->alg = 99, "algorithm 99", "not a tenred_alg");
@@ -70,8 +67,7 @@ static void algorithms_and_types_are_checked(void **state) {
     INVALID(output->alg = TENRED_COPY, "10 elements", "`copy` reduces no axes");
 }
 
-static void f64_needs_a_device_that_has_it(void **state) {
-    (void)state;
+static void f64_needs_a_device_that_has_it(void **) {
     UNSUPPORTED(desc.src.type = TENRED_F64, "f64", "a device with fp64");
     UNSUPPORTED(output->dst.type = TENRED_F64, "f64", "a device with fp64");
     UNSUPPORTED(desc.acc_mode = TENRED_ACC_F64, "acc-mode=f64", "a device with fp64");
@@ -85,8 +81,7 @@ static void norm(double p, double eps) {
     output->eps = eps;
 }
 
-static void parameters_are_checked_where_they_count(void **state) {
-    (void)state;
+static void parameters_are_checked_where_they_count(void **) {
     INVALID(norm(0.5, 0), "p is 0.5", "at least 1");
     INVALID(norm(INFINITY, 0), "p is inf", "finite");
     INVALID(norm(NAN, 0), "p is nan", "finite");
@@ -109,8 +104,7 @@ static void set_dst(int rank, int64_t first, int64_t second) {
     output->dst = (tenred_memory_desc){.type = TENRED_F32, .rank = rank, .dims = {first, second}};
 }
 
-static void axes_and_extents_are_checked(void **state) {
-    (void)state;
+static void axes_and_extents_are_checked(void **) {
     INVALID(desc.axes[0] = 2, "axis 2", "rank 2");
     INVALID(desc.axes[0] = -3, "axis -3", "rank 2");
     INVALID(list_axes(1, -1), "axis -1 is repeated", "only once");
@@ -135,8 +129,7 @@ static void set_strides(tenred_memory_desc *md, int64_t first, int64_t second) {
     md->strides[1] = second;
 }
 
-static void layouts_are_checked(void **state) {
-    (void)state;
+static void layouts_are_checked(void **) {
     INVALID(desc.src.layout = TENRED_LAYOUT_ANY, "the source's layout is `any`",
             "for destinations");
     INVALID(desc.src.strides[0] = 10, "`strides` is set", "TENRED_LAYOUT_STRIDED");
@@ -152,8 +145,7 @@ static void broadcast(int64_t rows, int64_t columns) {
     set_strides(&desc.src, 0, 0);
 }
 
-static void sizes_have_limits_and_never_overflow(void **state) {
-    (void)state;
+static void sizes_have_limits_and_never_overflow(void **) {
     VALID(broadcast(1, POWER(46)));
     UNSUPPORTED(broadcast(1, POWER(46) + 1), "70368744177665 elements", "2^46");
     INVALID(broadcast(POWER(32), POWER(32)), "4294967296", "below 2^60");
@@ -177,8 +169,7 @@ static tenred_post_op *chain(int count, tenred_post_op_kind kind) {
     return post_ops;
 }
 
-static void post_ops_are_checked(void **state) {
-    (void)state;
+static void post_ops_are_checked(void **) {
     VALID(chain(32, TENRED_POST_ADD));
     INVALID(chain(33, TENRED_POST_RELU), "33 post-ops", "0 to 32");
     INVALID(output->post_op_count = -1, "-1 post-ops", "0 to 32");
@@ -202,16 +193,13 @@ static void reducer(const char *source, size_t state_size) {
     desc.reducer = (tenred_reducer){.source = source, .state_size = state_size};
 }
 
-static void reducers_are_checked(void **state) {
-    (void)state;
-    INVALID(reducer(NULL, 0), "`custom`", "needs a reducer's source");
+static void reducers_are_checked(void **) {
+    INVALID(reducer(nullptr, 0), "`custom`", "needs a reducer's source");
     INVALID(desc.reducer.source = "", "a reducer", "no output has the algorithm `custom`");
     INVALID(reducer(" \n", 0), "source is empty", "`lift`");
     VALID(reducer(";", 128));
     UNSUPPORTED(reducer(";", 129), "state_size is 129", "128 bytes");
-    enum {
-        TOO_LONG = 1 << 20
-    };
+    constexpr int TOO_LONG = 1 << 20;
     char *source = calloc(TOO_LONG + 1, 1);
     for (int i = 0; i < TOO_LONG; i++)
         source[i] = i % 2 ? ';' : 'a';
@@ -220,7 +208,7 @@ static void reducers_are_checked(void **state) {
     free(source);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(options_are_checked, start_afresh),
         cmocka_unit_test_setup(algorithms_and_types_are_checked, start_afresh),
@@ -232,5 +220,5 @@ int main(void) {
         cmocka_unit_test_setup(post_ops_are_checked, start_afresh),
         cmocka_unit_test_setup(reducers_are_checked, start_afresh),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

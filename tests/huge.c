@@ -6,11 +6,11 @@
 #include <string.h>
 #include <tenred/opencl.h>
 
-#define GIB (INT64_C(1) << 30)
-#define MAX_RESULTS 4096
+constexpr int64_t GIB = INT64_C(1) << 30;
+constexpr int MAX_RESULTS = 4096;
 
-static const rig *own_rig(void) {
-    return rig_for((target){0}, 0);
+static const rig *own_rig() {
+    return rig_for((target){}, 0);
 }
 
 /* The sum, argmax and mean of bytes, over the first axes of a strided source. */
@@ -23,7 +23,7 @@ static tenred_reduction_desc describe(int rank, const int64_t *dims, const int64
     assert_ok(tenred_memory_desc_init_strided(&desc.src, TENRED_U8, rank, dims, strides));
     for (int k = 0; k < 3; k++)
         assert_ok(tenred_memory_desc_init(&desc.outputs[k].dst, TENRED_S64, rank - reduced_rank,
-                                          dims + reduced_rank, NULL));
+                                          dims + reduced_rank, nullptr));
     return desc;
 }
 
@@ -49,8 +49,7 @@ static const results *run(const tenred_reduction_desc *desc, tenred_arg src, con
     return &got;
 }
 
-static void counts_pass_32_bits(void **state) {
-    (void)state;
+static void counts_pass_32_bits(void **) {
     const int64_t repeats = 2 * GIB + 1;
     const tenred_reduction_desc desc = describe(2, (int64_t[]){2, repeats}, (int64_t[]){1, 0}, 2);
     tenred_memory *src = upload(own_rig(), (uint8_t[]){0, 1}, 2);
@@ -81,13 +80,11 @@ static void check_repeated(int64_t n, int64_t inner, int64_t spacing, const char
     free(bytes);
 }
 
-static void an_index_passes_32_bits_in_rows(void **state) {
-    (void)state;
+static void an_index_passes_32_bits_in_rows(void **) {
     check_repeated(65539, 1, 1, "rows");
 }
 
-static void an_index_passes_32_bits_in_other_schedules(void **state) {
-    (void)state;
+static void an_index_passes_32_bits_in_other_schedules(void **) {
     check_repeated(65539, 1, 3, "rows");
     check_repeated(65539, 3, 1, "columns");
     check_repeated(1031, 16, 1, "columns");
@@ -97,13 +94,13 @@ static void an_index_passes_32_bits_in_other_schedules(void **state) {
 /* Filled on the device. */
 static tenred_memory *buffer_of(uint8_t byte, int64_t size) {
     const rig *on = own_rig();
-    tenred_memory *memory = upload(on, NULL, (size_t)size);
+    tenred_memory *memory = upload(on, nullptr, (size_t)size);
     for (int64_t done = 0; done < size; done += GIB) {
         const uint32_t word = byte * 0x01010101U;
         assert_int_equal(clEnqueueFillBuffer(
                              tenred_stream_get_cl_queue(on->stream),
                              tenred_memory_get_cl_buffer(memory), &word, sizeof word, (size_t)done,
-                             (size_t)(size - done < GIB ? size - done : GIB), 0, NULL, NULL),
+                             (size_t)(size - done < GIB ? size - done : GIB), 0, nullptr, nullptr),
                          CL_SUCCESS);
     }
     return memory;
@@ -119,8 +116,8 @@ static uint8_t peek(tenred_memory *memory, int64_t offset) {
     return byte;
 }
 
-#define BUFFER_SIZE (4 * GIB + GIB / 4)
-#define MARK_AT (4 * GIB + 12345)
+constexpr int64_t BUFFER_SIZE = 4 * GIB + GIB / 4;
+constexpr int64_t MARK_AT = 4 * GIB + 12345;
 
 /* The buffer holds ones, and a 9 at MARK_AT. It is seen as [n, results] from `offset` on. */
 static void check_real(tenred_memory *src, int64_t offset, int64_t n, int64_t n_stride,
@@ -140,8 +137,7 @@ static void check_real(tenred_memory *src, int64_t offset, int64_t n, int64_t n_
     assert_int_equal(marked, 1);
 }
 
-static void a_real_source_passes_4_gib(void **state) {
-    (void)state;
+static void a_real_source_passes_4_gib(void **) {
     tenred_memory *src = buffer_of(1, BUFFER_SIZE);
     poke(src, MARK_AT, 9);
     check_real(src, 0, BUFFER_SIZE, 1, 1, 1, "rows");
@@ -156,13 +152,10 @@ static void a_real_source_passes_4_gib(void **state) {
 }
 
 /* More than 2^32 results, each the sum of two bytes; a zero stride repeats one row of them. */
-static void a_real_destination_passes_4_gib(void **state) {
-    (void)state;
+static void a_real_destination_passes_4_gib(void **) {
     const rig *on = own_rig();
-    enum {
-        WIDTH = 65537,
-        MARGIN = 5
-    };
+    constexpr int WIDTH = 65537;
+    constexpr int MARGIN = 5;
     const int64_t height = (BUFFER_SIZE - 2 * MARGIN) / WIDTH, count = height * WIDTH;
     static uint8_t pairs[WIDTH][2];
     for (int i = 0; i < WIDTH; i++) {
@@ -172,7 +165,7 @@ static void a_real_destination_passes_4_gib(void **state) {
     tenred_reduction_desc desc = {.axes = {2}, .axis_count = 1, .outputs = {{.alg = TENRED_SUM}}};
     const int64_t dims[] = {height, WIDTH, 2};
     assert_ok(tenred_memory_desc_init_strided(&desc.src, TENRED_U8, 3, dims, (int64_t[]){0, 2, 1}));
-    assert_ok(tenred_memory_desc_init(&desc.outputs[0].dst, TENRED_U8, 2, dims, NULL));
+    assert_ok(tenred_memory_desc_init(&desc.outputs[0].dst, TENRED_U8, 2, dims, nullptr));
     tenred_memory *dst = buffer_of(0, BUFFER_SIZE);
     const tenred_args args = {.src.memory = upload(on, pairs, sizeof pairs),
                               .dst = {{dst, MARGIN}}};
@@ -203,8 +196,8 @@ int main(int argc, char **argv) {
     };
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    int failures = cmocka_run_group_tests(anywhere, NULL, close_rigs);
+    int failures = cmocka_run_group_tests(anywhere, nullptr, close_rigs);
     if (getenv("TENRED_TEST_HUGE"))
-        failures += cmocka_run_group_tests(on_a_large_device, NULL, close_rigs);
+        failures += cmocka_run_group_tests(on_a_large_device, nullptr, close_rigs);
     return failures;
 }

@@ -22,7 +22,7 @@ typedef struct host {
 
 static cl_context new_context(cl_device_id device) {
     cl_int code;
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code);
     assert_cl(code);
     return context;
 }
@@ -45,7 +45,7 @@ static rig adopt_queue(const host *app, bool out_of_order) {
 }
 
 static tenred_memory *adopt_buffer(const host *app, cl_mem buffer) {
-    tenred_memory *memory = NULL;
+    tenred_memory *memory = nullptr;
     assert_ok(tenred_memory_from_cl(&memory, app->engine, buffer));
     assert_ptr_equal(tenred_memory_get_cl_buffer(memory), buffer);
     assert_null(tenred_memory_get_pointer(memory));
@@ -55,13 +55,14 @@ static tenred_memory *adopt_buffer(const host *app, cl_mem buffer) {
 
 static cl_int state_of(cl_event event) {
     cl_int state;
-    assert_cl(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+    assert_cl(
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr));
     return state;
 }
 
 static int open_host(void **state) {
     static host app;
-    rig found = rig_open(NULL);
+    rig found = rig_open(nullptr);
     app.device = tenred_engine_get_cl_device(found.engine);
     rig_close(&found);
     app.context = new_context(app.device);
@@ -86,12 +87,12 @@ static void run_behind_a_gate(const host *app, bool out_of_order, cl_uint wait_c
     rig on = adopt_queue(app, out_of_order);
     cl_command_queue side = new_queue(app->context, app->device, false);
     tenred_args earlier = matrix_upload(&on, made);
-    tenred_args args = {.src = {.memory = upload(&on, NULL, made->src_size)},
-                        .dst = {{.memory = upload(&on, NULL, made->dst_size)}}};
-    cl_event gate = clCreateUserEvent(app->context, NULL);
+    tenred_args args = {.src = {.memory = upload(&on, nullptr, made->src_size)},
+                        .dst = {{.memory = upload(&on, nullptr, made->dst_size)}}};
+    cl_event gate = clCreateUserEvent(app->context, nullptr);
     cl_event waits[64];
     for (cl_uint i = 0; i + 1 < wait_count; i++)
-        assert_cl(clEnqueueMarkerWithWaitList(side, 0, NULL, &waits[i]));
+        assert_cl(clEnqueueMarkerWithWaitList(side, 0, nullptr, &waits[i]));
     assert_cl(clEnqueueWriteBuffer(side, tenred_memory_get_cl_buffer(args.src.memory), CL_FALSE, 0,
                                    made->src_size, made->values, 1, &gate, &waits[wait_count - 1]));
     assert_cl(clFlush(side));
@@ -104,7 +105,7 @@ static void run_behind_a_gate(const host *app, bool out_of_order, cl_uint wait_c
 
     float sums[3];
     assert_cl(clEnqueueReadBuffer(side, tenred_memory_get_cl_buffer(args.dst[0].memory), CL_TRUE, 0,
-                                  sizeof sums, sums, 1, &done, NULL));
+                                  sizeof sums, sums, 1, &done, nullptr));
     assert_memory_equal(sums, made->sums, sizeof sums);
     assert_sums(on.stream, made, earlier.dst[0]);
     for (cl_uint i = 0; i < wait_count; i++)
@@ -128,9 +129,9 @@ static void a_reduction_without_results_passes_events_on(void **state) {
     const host *app = *state;
     rig on = adopt_queue(app, true);
     tenred_reduction_desc desc = matrix_desc(0, 5, 1);
-    cl_event gate = clCreateUserEvent(app->context, NULL);
+    cl_event gate = clCreateUserEvent(app->context, nullptr);
     cl_event done;
-    assert_ok(tenred_reduce_cl(on.stream, &desc, &(tenred_args){0}, 1, &gate, &done));
+    assert_ok(tenred_reduce_cl(on.stream, &desc, &(tenred_args){}, 1, &gate, &done));
     assert_true(state_of(done) > CL_COMPLETE);
     assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
     assert_cl(clWaitForEvents(1, &done));
@@ -146,13 +147,13 @@ static void a_context_may_have_several_devices(void **state) {
     const cl_device_partition_property one_unit_each[] = {
         CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
     cl_device_id parts[] = {app->device, app->device};
-    bool is_split = clCreateSubDevices(app->device, one_unit_each, 2, parts, NULL) == CL_SUCCESS;
-    cl_context context = clCreateContext(NULL, 1 + is_split, parts, NULL, NULL, NULL);
+    bool is_split = clCreateSubDevices(app->device, one_unit_each, 2, parts, nullptr) == CL_SUCCESS;
+    cl_context context = clCreateContext(nullptr, 1 + is_split, parts, nullptr, nullptr, nullptr);
     for (int start = 0; start < 2; start++) {
-        rig on = {0};
+        rig on = {};
         assert_ok(tenred_engine_from_cl(&on.engine, context, parts[1],
                                         &(tenred_engine_params){.store = shelf_store(&binaries)}));
-        assert_ok(tenred_stream_create(&on.stream, on.engine, NULL));
+        assert_ok(tenred_stream_create(&on.stream, on.engine, nullptr));
         assert_reduces(&on, 6, 10, 1);
         assert_int_equal(tenred_engine_get_stats(on.engine).programs_loaded, start);
         rig_close(&on);
@@ -166,7 +167,7 @@ static void foreign_handles_are_refused(void **state) {
     const host *app = *state;
     cl_context context = new_context(app->device);
     cl_command_queue queue = new_queue(context, app->device, false);
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 64, NULL, NULL);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 64, nullptr, nullptr);
     tenred_stream *stream;
     tenred_memory *memory;
     assert_invalid(tenred_stream_from_cl(&stream, app->engine, queue), "another context");
@@ -180,9 +181,9 @@ static void sub_buffers_and_flags_are_seen(void **state) {
     const host *app = *state;
     const matrix *made = &app->made;
     rig on = adopt_queue(app, false);
-    cl_mem whole = clCreateBuffer(app->context, CL_MEM_READ_WRITE, 16384, NULL, NULL);
+    cl_mem whole = clCreateBuffer(app->context, CL_MEM_READ_WRITE, 16384, nullptr, nullptr);
     cl_mem tail = clCreateSubBuffer(whole, CL_MEM_WRITE_ONLY, CL_BUFFER_CREATE_TYPE_REGION,
-                                    &(cl_buffer_region){4096, 12288}, NULL);
+                                    &(cl_buffer_region){4096, 12288}, nullptr);
     tenred_args args = {.src = {.memory = adopt_buffer(app, whole)},
                         .dst = {{adopt_buffer(app, tail), made->src_size - 4096 - 4}}};
     assert_invalid(tenred_reduce(on.stream, &made->desc, &args), "overlaps args.src");
@@ -222,7 +223,7 @@ static void reduce_through_pointers(const host *app, pointer_import *import, cha
 static void svm_works_where_the_device_has_it(void **state) {
     const host *app = *state;
     cl_device_svm_capabilities svm = 0;
-    clGetDeviceInfo(app->device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
+    clGetDeviceInfo(app->device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, nullptr);
     tenred_memory *memory;
     if (svm == 0) {
         assert_fails(tenred_memory_from_svm(&memory, app->engine, &svm, 4), TENRED_UNSUPPORTED,
@@ -239,9 +240,9 @@ static void usm_works_where_the_device_has_it(void **state) {
     static char extensions[16384];
     cl_platform_id platform;
     assert_cl(
-        clGetDeviceInfo(app->device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
-    assert_cl(
-        clGetDeviceInfo(app->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL));
+        clGetDeviceInfo(app->device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, nullptr));
+    assert_cl(clGetDeviceInfo(app->device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+                              nullptr));
     tenred_memory *memory;
     tenred_status of_plain_memory = tenred_memory_from_usm(&memory, app->engine, extensions, 4);
     if (!strstr(extensions, "cl_intel_unified_shared_memory")) {
@@ -253,7 +254,7 @@ static void usm_works_where_the_device_has_it(void **state) {
         clGetExtensionFunctionAddressForPlatform(platform, "clDeviceMemAllocINTEL");
     clMemBlockingFreeINTEL_fn release =
         clGetExtensionFunctionAddressForPlatform(platform, "clMemBlockingFreeINTEL");
-    char *allocation = allocate(app->context, app->device, NULL, 16384, 0, NULL);
+    char *allocation = allocate(app->context, app->device, nullptr, 16384, 0, nullptr);
     assert_invalid(tenred_memory_from_usm(&memory, app->engine, allocation + 4, 16384),
                    "ends after 16380");
     reduce_through_pointers(app, tenred_memory_from_usm, allocation);
@@ -263,7 +264,7 @@ static void usm_works_where_the_device_has_it(void **state) {
 /* The five objects, in rotating order, while the work waits behind a gate. */
 static void destroy_in_flight(const host *app, int first, int step) {
     const matrix *made = &app->made;
-    rig on = {0};
+    rig on = {};
     tenred_primitive_desc *pd;
     tenred_primitive *primitive;
     assert_ok(tenred_engine_from_cl(&on.engine, app->context, app->device, &folded));
@@ -280,7 +281,7 @@ static void destroy_in_flight(const host *app, int first, int step) {
     cl_command_queue queue = tenred_stream_get_cl_queue(on.stream);
     clRetainCommandQueue(queue);
 
-    cl_event gate = clCreateUserEvent(app->context, NULL);
+    cl_event gate = clCreateUserEvent(app->context, nullptr);
     cl_event done;
     assert_ok(tenred_primitive_execute_cl(primitive, on.stream, &args, 1, &gate, &done));
     for (int i = 0; i < 5; i++) {
@@ -318,8 +319,7 @@ static void a_stream_outlives_its_engines_handle(void **state) {
     args_destroy(&args);
 }
 
-static void engines_on_every_device_live_together(void **state) {
-    (void)state;
+static void engines_on_every_device_live_together(void **) {
     tenred_device_info devices[8];
     rig rigs[8];
     int count;
@@ -337,7 +337,7 @@ static void engines_on_every_device_live_together(void **state) {
         rig_close(&rigs[i]);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_order_the_work),
         cmocka_unit_test(a_reduction_without_results_passes_events_on),

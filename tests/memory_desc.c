@@ -10,14 +10,13 @@ static tenred_memory_desc from_tag(int rank, const char *tag) {
     return md;
 }
 
-static void tags_give_strides_and_padding(void **state) {
-    (void)state;
+static void tags_give_strides_and_padding(void **) {
     static const struct {
         const char *tag;
         int64_t strides[4];
         int64_t padded_dims[4];
     } cases[] = {
-        {NULL, {255, 15, 5, 1}, {2, 17, 3, 5}},
+        {nullptr, {255, 15, 5, 1}, {2, 17, 3, 5}},
         {"acdb", {255, 1, 85, 17}, {2, 17, 3, 5}},
         {"dcba", {1, 2, 34, 102}, {2, 17, 3, 5}},
         {"aBcd16b", {480, 240, 80, 16}, {2, 32, 3, 5}},
@@ -39,8 +38,7 @@ static void tags_give_strides_and_padding(void **state) {
     assert_memory_equal(md.blocks, blocks, sizeof blocks);
 }
 
-static void other_spellings_mean_the_plain_tag(void **state) {
-    (void)state;
+static void other_spellings_mean_the_plain_tag(void **) {
     static const struct {
         int rank;
         const char *tag;
@@ -64,8 +62,7 @@ static void other_spellings_mean_the_plain_tag(void **state) {
     }
 }
 
-static void wrong_tags_say_what_is_wrong(void **state) {
-    (void)state;
+static void wrong_tags_say_what_is_wrong(void **) {
     static const char *const cases[][2] = {
         {"", "names 0 dimensions"},
         {"abc", "names 3 dimensions, but the rank is 4"},
@@ -91,8 +88,7 @@ static void wrong_tags_say_what_is_wrong(void **state) {
     }
 }
 
-static void spans_follow_any_strides(void **state) {
-    (void)state;
+static void spans_follow_any_strides(void **) {
     static const struct {
         int64_t dims[2];
         int64_t strides[2];
@@ -115,9 +111,8 @@ static void spans_follow_any_strides(void **state) {
     assert_int_equal(tenred_memory_desc_size(&(tenred_memory_desc){.type = TENRED_S64}), 8);
 }
 
-static void wrong_descriptors_are_refused(void **state) {
-    (void)state;
-#define VECTOR .type = TENRED_F32, .rank = 1, .dims = { 5 }
+static void wrong_descriptors_are_refused(void **) {
+#define VECTOR .type = TENRED_F32, .rank = 1, .dims = {5}
 #define STRIDED .layout = TENRED_LAYOUT_STRIDED
     static const struct {
         tenred_memory_desc md;
@@ -154,8 +149,7 @@ static void wrong_descriptors_are_refused(void **state) {
     }
 }
 
-static void names_cover_their_enums(void **state) {
-    (void)state;
+static void names_cover_their_enums(void **) {
     assert_null(tenred_type_get_info(0));
     assert_null(tenred_type_get_info(TENRED_BOOL + 1));
     for (tenred_type type = TENRED_F32; type <= TENRED_BOOL; type++)
@@ -166,7 +160,7 @@ static void names_cover_their_enums(void **state) {
         assert_non_null(tenred_post_op_get_info(kind)->name);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tags_give_strides_and_padding),
         cmocka_unit_test(other_spellings_mean_the_plain_tag),
@@ -175,5 +169,5 @@ int main(void) {
         cmocka_unit_test(wrong_descriptors_are_refused),
         cmocka_unit_test(names_cover_their_enums),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUND 1024        /* executions between two checks */
-#define SPARE_ROWS 4099   /* by which the window moves */
-#define FOR_EACH_OTHER 32 /* executions for each one on the second queue */
+constexpr int ROUND = 1024;        /* executions between two checks */
+constexpr int SPARE_ROWS = 4099;   /* by which the window moves */
+constexpr int FOR_EACH_OTHER = 32; /* executions for each one on the second queue */
 
 /* Column sums of a window of `rows` rows, which moves over a taller matrix of random s32. */
 typedef struct workload {
@@ -53,7 +53,7 @@ static void start(workload *w, const rig *on) {
     assert_int_equal(plan.launch_count, on_arrival ? 1 : plan.phase_count);
     w->on = *on;
     w->primitive = make_primitive(on->engine, &desc);
-    w->args.dst[0].memory = upload(on, NULL, (size_t)(ROUND * w->columns) * sizeof(int64_t));
+    w->args.dst[0].memory = upload(on, nullptr, (size_t)(ROUND * w->columns) * sizeof(int64_t));
     fill_source(w);
 }
 
@@ -91,12 +91,11 @@ static int64_t finish(workload *w) {
     return w->checked;
 }
 
-static void no_merge_sees_a_stale_state(void **state) {
-    (void)state;
+static void no_merge_sees_a_stale_state(void **) {
     const int64_t executions = count_from_environment("TENRED_TEST_MERGES", 300);
-    const rig *on = rig_for((target){0}, 0);
+    const rig *on = rig_for((target){}, 0);
     rig beside = {.engine = on->engine};
-    assert_ok(tenred_stream_create(&beside.stream, on->engine, NULL));
+    assert_ok(tenred_stream_create(&beside.stream, on->engine, nullptr));
     /* They share one stream's scratch and counters. The widest merges in several levels. */
     static workload turns[] = {{.rows = 1 << 18, .columns = 1},
                                {.rows = 1 << 21, .columns = 1},
@@ -121,7 +120,7 @@ static void no_merge_sees_a_stale_state(void **state) {
     tenred_stream_destroy(beside.stream);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_merge_sees_a_stale_state)};
-    return cmocka_run_group_tests(tests, NULL, close_rigs);
+    return cmocka_run_group_tests(tests, nullptr, close_rigs);
 }

@@ -7,20 +7,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static int64_t resident_bytes(void) {
+static int64_t resident_bytes() {
     char line[128] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    assert_non_null(file);
+    FILE *file = open_file("/proc/self/statm", "r");
     assert_non_null(fgets(line, sizeof line, file));
     fclose(file);
     char *resident;
     strtoll(line, &resident, 10);
-    return strtoll(resident, NULL, 10) * sysconf(_SC_PAGESIZE);
+    return strtoll(resident, nullptr, 10) * sysconf(_SC_PAGESIZE);
 }
 
 static void run_cycles(const rig *on, const matrix *made, tenred_args args, int64_t count) {
     for (int64_t cycle = 1; cycle <= count; cycle++) {
-        args.dst[0].memory = upload(on, NULL, made->dst_size);
+        args.dst[0].memory = upload(on, nullptr, made->dst_size);
         tenred_primitive *primitive = make_primitive(on->engine, &made->desc);
         assert_ok(tenred_primitive_execute(primitive, on->stream, &args));
         tenred_primitive_destroy(primitive);
@@ -30,8 +29,7 @@ static void run_cycles(const rig *on, const matrix *made, tenred_args args, int6
     }
 }
 
-static void cycles_leave_memory_flat(void **state) {
-    (void)state;
+static void cycles_leave_memory_flat(void **) {
     int64_t count = count_from_environment("TENRED_TEST_CYCLES", 5000);
     rig on = rig_open(&(tenred_engine_params){.max_fold = 16});
     matrix made = matrix_make(3, 200, 1, 1);
@@ -55,8 +53,7 @@ static void cycles_leave_memory_flat(void **state) {
     assert_int_equal(spy.live_objects, 0);
 }
 
-static void executing_again_allocates_nothing(void **state) {
-    (void)state;
+static void executing_again_allocates_nothing(void **) {
     rig on = rig_open(&(tenred_engine_params){.max_fold = 16});
     matrix made = matrix_make(3, 200, 1, 1);
     tenred_args args = matrix_upload(&on, &made);
@@ -72,10 +69,10 @@ static void executing_again_allocates_nothing(void **state) {
     rig_close(&on);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(cycles_leave_memory_flat, spy_reset),
         cmocka_unit_test_setup(executing_again_allocates_nothing, spy_reset),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define ARENA 8192
+constexpr int ARENA = 8192;
 
 /* Sets `bit` in each byte of the tensor whose element zero is at `at`, from dimension `dim` on. */
 static void mark(unsigned char *at, const tenred_memory_desc *md, int dim, int bit) {
@@ -35,15 +35,14 @@ static tenred_memory_desc random_view(uint64_t *seed) {
     return md;
 }
 
-static void agrees_with_marking_bytes(void **state) {
-    (void)state;
+static void agrees_with_marking_bytes(void **) {
     uint64_t seed = 1;
-    int seen[OVERLAP_UNDECIDED + 1] = {0};
+    int seen[OVERLAP_UNDECIDED + 1] = {};
     for (int round = 0; round < 20000; round++) {
         tenred_memory_desc a = random_view(&seed);
         tenred_memory_desc b = random_view(&seed);
         int64_t distance = random_below(&seed, 161) - 80;
-        unsigned char arena[ARENA] = {0};
+        unsigned char arena[ARENA] = {};
         mark(arena + ARENA / 2, &a, 0, 1);
         mark(arena + ARENA / 2 + distance, &b, 0, 2);
         overlap found = find_overlap(&a, &b, distance);
@@ -60,8 +59,7 @@ static tenred_memory_desc matrix_view(int64_t rows, int64_t columns, int64_t pit
     return md;
 }
 
-static void decides_huge_views_of_one_array(void **state) {
-    (void)state;
+static void decides_huge_views_of_one_array(void **) {
     const int64_t million = 1000000;
     tenred_memory_desc half = matrix_view(million, million, 2 * million, 1);
     assert_int_equal(find_overlap(&half, &half, 4 * million), OVERLAP_NONE);
@@ -73,18 +71,17 @@ static void decides_huge_views_of_one_array(void **state) {
     assert_int_equal(find_overlap(&even, &fourth, 8), OVERLAP_FOUND);
 }
 
-static void gives_up_on_a_long_search(void **state) {
-    (void)state;
+static void gives_up_on_a_long_search(void **) {
     tenred_memory_desc a = matrix_view(1, 1000000, 0, 4);
     tenred_memory_desc b = matrix_view(1, 1000000, 0, 6);
     assert_int_equal(find_overlap(&a, &b, 4), OVERLAP_UNDECIDED);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_marking_bytes),
         cmocka_unit_test(decides_huge_views_of_one_array),
         cmocka_unit_test(gives_up_on_a_long_search),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

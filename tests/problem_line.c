@@ -17,14 +17,13 @@ static void assert_line(const tenred_reduction_desc *desc, const char *expected)
     assert_int_equal(tenred_primitive_desc_print(pd, TENRED_TEXT_PROBLEM, 0, line, 6),
                      strlen(expected));
     assert_string_equal(line, "--alg");
-    assert_int_equal(tenred_primitive_desc_print(pd, TENRED_TEXT_SOURCE, 99, NULL, 0), 0);
+    assert_int_equal(tenred_primitive_desc_print(pd, TENRED_TEXT_SOURCE, 99, nullptr, 0), 0);
     assert_contains(tenred_last_error(), "no launch 99");
     tenred_primitive_desc_destroy(pd);
     tenred_engine_destroy(engine);
 }
 
-static void dropped_axes_come_back_as_ones(void **state) {
-    (void)state;
+static void dropped_axes_come_back_as_ones(void **) {
     tenred_reduction_desc desc = {
         .axes = {3, 0},
         .axis_count = 2,
@@ -41,8 +40,7 @@ static void dropped_axes_come_back_as_ones(void **state) {
                 "--strides=:/0x1x20x0 --axes=3,0 --correction=0+1 --ties=last 2x17x3x5:1x17x3x1");
 }
 
-static void post_ops_name_their_masks(void **state) {
-    (void)state;
+static void post_ops_name_their_masks(void **) {
     tenred_reduction_desc desc = matrix_desc(6, 10, 0);
     const tenred_memory_desc one = {.type = TENRED_F16, .rank = 1, .dims = {1}};
     const tenred_memory_desc each = {.type = TENRED_S8, .rank = 1, .dims = {10}};
@@ -58,8 +56,7 @@ static void post_ops_name_their_masks(void **state) {
                        "--attr-post-ops=sum:1e20+relu+add:s8:2:ab+select:f16.0.ab:2.ab/ 6x10:1x10");
 }
 
-static void rank_zero_is_a_scalar(void **state) {
-    (void)state;
+static void rank_zero_is_a_scalar(void **) {
     const tenred_reduction_desc desc = {
         .src = {.type = TENRED_U8}, .outputs = {{.alg = TENRED_COPY, .dst = {.type = TENRED_F32}}}};
     assert_line(&desc, "--alg=copy --sdt=u8 --ddt=f32 --stag=abx --dtag=abx scalar:scalar");
@@ -70,24 +67,25 @@ static void capture(const char *verbose, char *text, size_t capacity) {
     setenv("TENRED_VERBOSE", verbose, 1);
     rig on = rig_open(&(tenred_engine_params){.backend = TENRED_BACKEND_LOCAL});
     tenred_reduction_desc desc = matrix_desc(6, 10, 1);
-    tenred_memory *memory = upload(&on, NULL, 1024);
-    FILE *file = tmpfile();
+    tenred_memory *memory = upload(&on, nullptr, 1024);
+    FILE *file = open_temporary_file();
     int saved = dup(STDERR_FILENO);
+    if (saved < 0)
+        abort();
     dup2(fileno(file), STDERR_FILENO);
     tenred_status status =
         tenred_reduce(on.stream, &desc, &(tenred_args){.src = {memory, 4}, .dst = {{memory, 800}}});
     dup2(saved, STDERR_FILENO);
     close(saved);
     assert_ok(status);
-    rewind(file);
+    assert_int_equal(fseek(file, 0, SEEK_SET), 0);
     text[fread(text, 1, capacity - 1, file)] = '\0';
     fclose(file);
     tenred_memory_destroy(memory);
     rig_close(&on);
 }
 
-static void verbose_prints_creations_and_executions(void **state) {
-    (void)state;
+static void verbose_prints_creations_and_executions(void **) {
     char text[1024];
     capture("0", text, sizeof text);
     assert_string_equal(text, "");
@@ -97,12 +95,12 @@ static void verbose_prints_creations_and_executions(void **state) {
     assert_contains(text, " --offsets=1:200 6x10:6x1 # execute");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dropped_axes_come_back_as_ones),
         cmocka_unit_test(post_ops_name_their_masks),
         cmocka_unit_test(rank_zero_is_a_scalar),
         cmocka_unit_test(verbose_prints_creations_and_executions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#define SHAPES 10000
-#define MAX_PROGRAMS 200
+constexpr int SHAPES = 10000;
+constexpr int MAX_PROGRAMS = 200;
 
 typedef struct programs {
     digest keys[MAX_PROGRAMS];
@@ -19,7 +19,7 @@ static void add_program(programs *known, const problem *job, const device_caps *
     text out = {defines, sizeof defines, 0};
     text_append(&out, schedule_name(kind->schedule));
     print_defines(&out, job, device, kind);
-    digest key = {0};
+    digest key = {};
     digest_add_string(&key, defines);
     for (int i = 0; i < known->count; i++) {
         if (memcmp(&known->keys[i], &key, sizeof key) == 0)
@@ -42,7 +42,7 @@ static void slice(tenred_memory_desc *src, uint64_t *seed) {
 static void count_programs(tenred_profile kind, tenred_type type, int size_bits, bool sliced) {
     device_caps device = typical_device(kind);
     device.max_group_size = 1024;
-    programs known = {0};
+    programs known = {};
     uint64_t seed = 1;
     for (int i = 0; i < SHAPES; i++) {
         tenred_reduction_desc desc = random_sum(&seed, size_bits);
@@ -63,8 +63,7 @@ static void count_programs(tenred_profile kind, tenred_type type, int size_bits,
                   known.count);
 }
 
-static void many_shapes_need_few_programs(void **state) {
-    (void)state;
+static void many_shapes_need_few_programs(void **) {
     for (tenred_profile kind = TENRED_PROFILE_CPU; tenred_profile_name(kind); kind++) {
         for (int sliced = 0; sliced < 2; sliced++) {
             count_programs(kind, TENRED_F32, 18, sliced);
@@ -75,7 +74,7 @@ static void many_shapes_need_few_programs(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(many_shapes_need_few_programs)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,11 +6,12 @@
 #include <pthread.h>
 #include <tenred/opencl.h>
 
-#define THREADS 8
-#define BATCH 25
-#define SHIFTS 8 /* each execution reads the data from another offset, so a stale result shows */
-#define MAX_RESULTS 64
-#define ELEMENTS 300000
+constexpr int THREADS = 8;
+constexpr int BATCH = 25;
+/* Each execution reads the data from another offset, so a stale result shows. */
+constexpr int SHIFTS = 8;
+constexpr int MAX_RESULTS = 64;
+constexpr int ELEMENTS = 300000;
 
 static const struct {
     int64_t rows;
@@ -18,7 +19,7 @@ static const struct {
     int axis;
 } shapes[] = {{1, 299993, 1}, {4001, 64, 0}, {61, 129, 1}};
 
-#define SHAPES COUNT_OF(shapes)
+constexpr int SHAPES = COUNT_OF(shapes);
 
 typedef struct workload {
     rig on;
@@ -47,7 +48,7 @@ static bool succeeded(tenred_status status) {
 
 static bool run_batch(worker *self) {
     const workload *work = self->work;
-    float results[BATCH][MAX_RESULTS] = {0};
+    float results[BATCH][MAX_RESULTS] = {};
     const float *expected[BATCH];
     cl_event done[BATCH];
     if (!succeeded(tenred_memory_write(self->dst, self->stream, 0, results, sizeof results)))
@@ -60,15 +61,15 @@ static bool run_batch(worker *self) {
         expected[i] = work->sums[shape][shift];
         if (!succeeded(random_below(&self->seed, 2)
                            ? tenred_primitive_execute_cl(work->primitives[shape], self->stream,
-                                                         &args, 0, NULL, &done[i])
-                           : tenred_reduce_cl(self->stream, &work->descs[shape], &args, 0, NULL,
+                                                         &args, 0, nullptr, &done[i])
+                           : tenred_reduce_cl(self->stream, &work->descs[shape], &args, 0, nullptr,
                                               &done[i])))
             return false;
     }
     /* Nothing but the executions' own events orders this read. */
     cl_int code = clEnqueueReadBuffer(tenred_stream_get_cl_queue(self->stream),
                                       tenred_memory_get_cl_buffer(self->dst), CL_FALSE, 0,
-                                      sizeof results, results, BATCH, done, NULL);
+                                      sizeof results, results, BATCH, done, nullptr);
     bool waited = succeeded(tenred_stream_wait(self->stream));
     for (int i = 0; i < BATCH; i++) {
         bool is_right = true;
@@ -84,7 +85,7 @@ static void *run_batches(void *argument) {
     worker *self = argument;
     for (int64_t batch = 0; batch < self->work->batch_count && run_batch(self);)
         batch++;
-    return NULL;
+    return nullptr;
 }
 
 static void fill_workload(workload *work) {
@@ -113,15 +114,15 @@ static void run_mixed_executions(const tenred_engine_params *params) {
         workers[i] = (worker){.work = &work,
                               .stream = work.shared_stream,
                               .seed = (uint64_t)i,
-                              .dst = upload(&work.on, NULL, sizeof(float[BATCH][MAX_RESULTS]))};
+                              .dst = upload(&work.on, nullptr, sizeof(float[BATCH][MAX_RESULTS]))};
         if (i % 2)
             assert_ok(tenred_stream_create(&workers[i].stream, work.on.engine, &out_of_order));
     }
     for (int i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&workers[i].thread, NULL, run_batches, &workers[i]), 0);
+        assert_int_equal(pthread_create(&workers[i].thread, nullptr, run_batches, &workers[i]), 0);
     int64_t right_count = 0;
     for (int i = 0; i < THREADS; i++) {
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
         right_count += workers[i].right_count;
         tenred_memory_destroy(workers[i].dst);
         if (i % 2)
@@ -137,32 +138,29 @@ static void run_mixed_executions(const tenred_engine_params *params) {
     rig_close(&work.on);
 }
 
-static void mixed_executions_are_right(void **state) {
-    (void)state;
-    run_mixed_executions(NULL);
+static void mixed_executions_are_right(void **) {
+    run_mixed_executions(nullptr);
 }
 
-static void mixed_executions_of_several_launches_are_right(void **state) {
-    (void)state;
+static void mixed_executions_of_several_launches_are_right(void **) {
     run_mixed_executions(&(tenred_engine_params){.max_fold = 512});
 }
 
 static void *create_primitive(void *pd) {
-    tenred_primitive *primitive = NULL;
+    tenred_primitive *primitive = nullptr;
     succeeded(tenred_primitive_create(&primitive, pd));
     return primitive;
 }
 
-static void threads_that_want_one_program_build_it_once(void **state) {
-    (void)state;
-    rig on = rig_open(NULL);
+static void threads_that_want_one_program_build_it_once(void **) {
+    rig on = rig_open(nullptr);
     tenred_reduction_desc desc = matrix_desc(6, 10, 1);
     tenred_primitive_desc *pd;
     assert_ok(tenred_primitive_desc_create(&pd, on.engine, &desc));
     assert_int_equal(tenred_primitive_desc_get_plan(pd).launch_count, 1);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, create_primitive, pd), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, create_primitive, pd), 0);
     for (int i = 0; i < THREADS; i++) {
         void *primitive;
         pthread_join(threads[i], &primitive);
@@ -175,25 +173,24 @@ static void threads_that_want_one_program_build_it_once(void **state) {
 }
 
 static void *fail_elsewhere(void *unused) {
-    tenred_stream_wait(NULL);
+    tenred_stream_wait(nullptr);
     return unused;
 }
 
-static void each_thread_has_its_own_message(void **state) {
-    (void)state;
-    assert_invalid(tenred_engine_create(NULL, NULL), "`engine`");
+static void each_thread_has_its_own_message(void **) {
+    assert_invalid(tenred_engine_create(nullptr, nullptr), "`engine`");
     pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, fail_elsewhere, NULL), 0);
-    pthread_join(thread, NULL);
+    assert_int_equal(pthread_create(&thread, nullptr, fail_elsewhere, nullptr), 0);
+    pthread_join(thread, nullptr);
     assert_contains(tenred_last_error(), "`engine`");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mixed_executions_are_right),
         cmocka_unit_test(mixed_executions_of_several_launches_are_right),
         cmocka_unit_test(threads_that_want_one_program_build_it_once),
         cmocka_unit_test(each_thread_has_its_own_message),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static void add_block(blocks *into, int first_of_dim, block next) {
-    block *last = into->count > first_of_dim ? &into->at[into->count - 1] : NULL;
+    block *last = into->count > first_of_dim ? &into->at[into->count - 1] : nullptr;
     if (last && next.stride == last->size * last->stride)
         last->size *= next.size;
     else if (next.size > 1)
@@ -89,7 +89,7 @@ static void merge_neighbours(blocks *all, uint32_t unmergeable_dims) {
     int count = 0;
     for (int i = 0; i < all->count; i++) {
         const block next = all->at[i];
-        block *last = count ? &all->at[count - 1] : NULL;
+        block *last = count ? &all->at[count - 1] : nullptr;
         if (last && next.stride == last->size * last->stride &&
             next.index_stride == last->size * last->index_stride &&
             !((unmergeable_dims >> last->dim | unmergeable_dims >> next.dim) & 1))
@@ -102,7 +102,7 @@ static void merge_neighbours(blocks *all, uint32_t unmergeable_dims) {
 
 void collapse(shape *result, const problem *job, bool uses_index) {
     const tenred_memory_desc *src = &job->desc.src;
-    *result = (shape){0};
+    *result = (shape){};
     for (int dim = src->rank - 1; dim >= 0; dim--) {
         if (!(job->reduced_dims >> dim & 1))
             add_dimension(result, src, dim, false, 0);

@@ -5,7 +5,7 @@
 
 #include "common/problem.h"
 
-#define MAX_BLOCKS (TENRED_MAX_DIMS + TENRED_MAX_BLOCKS)
+constexpr int MAX_BLOCKS = TENRED_MAX_DIMS + TENRED_MAX_BLOCKS;
 
 /* A coordinate is the sum, over its dimension's blocks, of position times weight. */
 typedef struct block {

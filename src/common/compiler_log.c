@@ -15,7 +15,7 @@ static void print_place(text *out, const char *source, long line) {
             first_line = at + 1;
         }
         source = strchr(source, '\n');
-        source = source ? source + 1 : NULL;
+        source = source ? source + 1 : nullptr;
     }
     text_printf(out, "%.*s:%ld", (int)strcspn(file, "\""), file, line - first_line + 1);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* An array, so that reporting cannot fail, and no destructor is left to run after dlclose(). */
-static _Thread_local char message[MESSAGE_SIZE];
+static thread_local char message[MESSAGE_SIZE];
 
 void set_error(const char *format, ...) {
     static const char cut_mark[] = " [...]";
@@ -21,7 +21,7 @@ void set_error(const char *format, ...) {
     memcpy(message, draft, strlen(draft) + 1);
 }
 
-const char *tenred_last_error(void) {
+const char *tenred_last_error() {
     return message;
 }
 

@@ -4,18 +4,16 @@
 
 #include "tenred/tenred.h"
 
-#define MESSAGE_SIZE 16384
+constexpr int MESSAGE_SIZE = 16384;
 
 #if defined(__MINGW32__) && !defined(__clang__)
-#define PRINTF_LIKE(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
-#elif defined(__GNUC__)
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define PRINTF_LIKE(format_at) [[gnu::format(gnu_printf, format_at, (format_at) + 1)]]
 #else
-#define PRINTF_LIKE(format_at)
+#define PRINTF_LIKE(format_at) [[gnu::format(printf, format_at, (format_at) + 1)]]
 #endif
 
 /* Sets the message of tenred_last_error(), which may itself be an argument. */
-void set_error(const char *format, ...) PRINTF_LIKE(1);
+PRINTF_LIKE(1) void set_error(const char *format, ...);
 
 /* A macro, so that static analysis sees which status comes back. */
 #define FAIL(status, ...) (set_error(__VA_ARGS__), (status))

@@ -1,12 +1,13 @@
 #include "common/memory_desc.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Multiplies numbers that are not negative; false if the product reaches MAX_TENSOR_SIZE. */
 static bool multiply(int64_t *product, int64_t factor) {
-    return !__builtin_mul_overflow(*product, factor, product) && *product < MAX_TENSOR_SIZE;
+    return !ckd_mul(product, *product, factor) && *product < MAX_TENSOR_SIZE;
 }
 
 static int64_t at_least_one(int64_t extent) {
@@ -135,7 +136,7 @@ tenred_status memory_desc_pack(tenred_memory_desc *md, const int *order, const c
 }
 
 static tenred_status check_no_layout(const tenred_memory_desc *given, const char *role) {
-    const char *member = given->block_count != 0 ? "blocks" : NULL;
+    const char *member = given->block_count != 0 ? "blocks" : nullptr;
     for (int dim = 0; dim < given->rank; dim++) {
         if (given->padded_dims[dim] != 0)
             member = "padded_dims";
@@ -177,7 +178,7 @@ tenred_status memory_desc_complete(tenred_memory_desc *md, const tenred_memory_d
     switch (given->layout) {
     case TENRED_LAYOUT_ROW_MAJOR:
         TRY(check_no_layout(given, role));
-        return memory_desc_pack(md, NULL, role);
+        return memory_desc_pack(md, nullptr, role);
     case TENRED_LAYOUT_STRIDED: return copy_layout(md, given, role);
     case TENRED_LAYOUT_ANY:
         TRY(pad_dims(md, role));
@@ -212,7 +213,7 @@ static bool lies_outside(const tenred_memory_desc *md, int dim, int other) {
 }
 
 void memory_desc_order(const tenred_memory_desc *md, int *order) {
-    int sorted[TENRED_MAX_DIMS] = {0};
+    int sorted[TENRED_MAX_DIMS] = {};
     int count = 0;
     for (int dim = 0; dim < md->rank; dim++) {
         if (md->strides[dim] == 0)

@@ -5,7 +5,7 @@
 #include "common/text.h"
 
 /* Counts of elements and spans of bytes stay below this, so sums of a few cannot overflow. */
-#define MAX_TENSOR_SIZE (INT64_C(1) << 60)
+constexpr int64_t MAX_TENSOR_SIZE = INT64_C(1) << 60;
 
 /* Byte offsets from element zero; equal for an empty tensor. */
 typedef struct byte_span {

@@ -5,12 +5,12 @@
 #define ROW(table, value, first)                                                                   \
     ((size_t)(value) >= (first) && (size_t)(value) < sizeof(table) / sizeof *(table)               \
          ? &(table)[value]                                                                         \
-         : NULL)
+         : nullptr)
 
 #define SPELL(number) #number
 #define SPELL_VERSION(major, minor, patch) SPELL(major) "." SPELL(minor) "." SPELL(patch)
 
-const char *tenred_version(void) {
+const char *tenred_version() {
     return SPELL_VERSION(TENRED_VERSION_MAJOR, TENRED_VERSION_MINOR, TENRED_VERSION_PATCH);
 }
 

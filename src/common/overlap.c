@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_TERMS (2 * (TENRED_MAX_DIMS + 1))
-#define MAX_SEARCH_STEPS 4096
+constexpr int MAX_TERMS = 2 * (TENRED_MAX_DIMS + 1);
+constexpr int MAX_SEARCH_STEPS = 4096;
 
 /* Any multiple of `stride` from 0 to `reach`. */
 typedef struct term {
@@ -48,7 +48,7 @@ static void merge_terms(search *sum) {
     int kept = 0;
     for (int i = 0; i < sum->count; i++) {
         term next = sum->terms[i];
-        term *last = kept > 0 ? &sum->terms[kept - 1] : NULL;
+        term *last = kept > 0 ? &sum->terms[kept - 1] : nullptr;
         if (last && next.stride % last->stride == 0 && next.stride <= last->reach + last->stride)
             last->reach += next.reach;
         else

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_STATE_SIZE 16
-#define REDUCER_SOURCE_BOUND (1 << 20)
+constexpr int DEFAULT_STATE_SIZE = 16;
+constexpr int REDUCER_SOURCE_BOUND = 1 << 20;
 
 static tenred_status check_choice(const char *name, int value, int last) {
     if (value < 0 || value > last)
@@ -176,9 +176,9 @@ tenred_status problem_init_shapeless(problem *job, const tenred_reduction_desc *
                                      const device_caps *device) {
     memset(job, 0, sizeof *job);
     job->desc = *desc;
-    job->desc.reducer.source = NULL;
+    job->desc.reducer.source = nullptr;
     for (int k = 0; k < TENRED_MAX_OUTPUTS; k++)
-        job->desc.outputs[k].post_ops = NULL;
+        job->desc.outputs[k].post_ops = nullptr;
     tenred_status status = take_all_but_shapes(job, desc, device);
     if (status != TENRED_OK)
         problem_release(job);

@@ -6,10 +6,10 @@
 #include "common/memory_desc.h"
 
 /* Destinations and post-op operands together; the device's argument size may allow fewer. */
-#define MAX_TENSORS (TENRED_MAX_OUTPUTS + 2 * TENRED_MAX_POST_OPS)
+constexpr int MAX_TENSORS = TENRED_MAX_OUTPUTS + 2 * TENRED_MAX_POST_OPS;
 
 /* A result has at most 2^this elements, so that sums of 16-bit terms fit 64 bits. */
-#define MAX_COUNT_BITS 46
+constexpr int MAX_COUNT_BITS = 46;
 
 typedef struct problem_tensor {
     const tenred_memory_desc *md;

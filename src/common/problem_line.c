@@ -33,7 +33,7 @@ static tenred_memory_desc with_kept_axes(const problem *job, const tenred_memory
 }
 
 static bool needs_strides(const tenred_memory_desc *md) {
-    return !memory_desc_print_tag(&(text){0}, md);
+    return !memory_desc_print_tag(&(text){}, md);
 }
 
 static void print_mask_and_tag(text *out, const problem *job, const tenred_memory_desc *operand,
@@ -73,14 +73,12 @@ static void print_post_op(text *out, const problem *job, const tenred_post_op *o
 /* Each of these writes one result's value of a flag, and tells whether the flag is needed. */
 typedef bool value_printer(text *out, const problem *job, const tenred_output_desc *output);
 
-static bool print_alg(text *out, const problem *job, const tenred_output_desc *output) {
-    (void)job;
+static bool print_alg(text *out, const problem *, const tenred_output_desc *output) {
     text_append(out, tenred_alg_get_info(output->alg)->name);
     return true;
 }
 
-static bool print_type(text *out, const problem *job, const tenred_output_desc *output) {
-    (void)job;
+static bool print_type(text *out, const problem *, const tenred_output_desc *output) {
     text_append(out, type_name(&output->dst));
     return true;
 }
@@ -104,18 +102,15 @@ static bool print_parameter(text *out, bool used, double value, double by_defaul
     return used && value != by_default;
 }
 
-static bool print_p(text *out, const problem *job, const tenred_output_desc *output) {
-    (void)job;
+static bool print_p(text *out, const problem *, const tenred_output_desc *output) {
     return print_parameter(out, tenred_alg_get_info(output->alg)->uses_p_and_eps, output->p, 1);
 }
 
-static bool print_eps(text *out, const problem *job, const tenred_output_desc *output) {
-    (void)job;
+static bool print_eps(text *out, const problem *, const tenred_output_desc *output) {
     return print_parameter(out, tenred_alg_get_info(output->alg)->uses_p_and_eps, output->eps, 0);
 }
 
-static bool print_correction(text *out, const problem *job, const tenred_output_desc *output) {
-    (void)job;
+static bool print_correction(text *out, const problem *, const tenred_output_desc *output) {
     bool used = tenred_alg_get_info(output->alg)->uses_correction;
     return print_parameter(out, used, output->correction, 0);
 }
@@ -140,7 +135,7 @@ static bool print_values(text *out, const problem *job, value_printer *print,
 
 static void print_flag(text *out, const problem *job, const char *name, value_printer *print,
                        const char *separator) {
-    if (!print_values(&(text){0}, job, print, separator))
+    if (!print_values(&(text){}, job, print, separator))
         return;
     text_printf(out, "--%s=", name);
     print_values(out, job, print, separator);
@@ -150,7 +145,7 @@ static void print_flag(text *out, const problem *job, const char *name, value_pr
 static void print_all_strides(text *out, const problem *job) {
     const tenred_memory_desc *src = &job->desc.src;
     bool for_src = needs_strides(src);
-    bool for_dst = print_values(&(text){0}, job, print_strides, "/");
+    bool for_dst = print_values(&(text){}, job, print_strides, "/");
     if (!for_src && !for_dst)
         return;
     text_append(out, "--strides=");
@@ -201,7 +196,7 @@ static void print_options(text *out, const tenred_reduction_desc *desc) {
         bool is_set;
         const char *flag;
     } options[] = {
-        {desc->reducer.source != NULL, "--reducer=reducer.cl"},
+        {desc->reducer.source != nullptr, "--reducer=reducer.cl"},
         {desc->nan == TENRED_NAN_SKIP, "--nan=skip"},
         {desc->ties == TENRED_TIES_LAST, "--ties=last"},
         {desc->overflow == TENRED_OVERFLOW_WRAP, "--overflow=wrap"},

@@ -3,7 +3,6 @@
 #define TENRED_COMMON_REFCOUNT_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 typedef atomic_int refcount;
 

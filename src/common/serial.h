@@ -10,6 +10,6 @@ enum {
 };
 
 /* Above both of those. */
-uint64_t new_serial(void);
+uint64_t new_serial();
 
 #endif

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <string.h>
 
-#define MAX_TAG_LENGTH 160
+constexpr int MAX_TAG_LENGTH = 160;
 
 #define BAD_TAG(reader, format, ...)                                                               \
     FAIL(TENRED_INVALID, "tag \"%s\": " format, (reader)->tag, __VA_ARGS__)
@@ -35,7 +35,7 @@ static char to_small(char c) {
 }
 
 static int dim_of(const char *letters, char letter) {
-    const char *found = letter ? strchr(letters, letter) : NULL;
+    const char *found = letter ? strchr(letters, letter) : nullptr;
     return found ? (int)(found - letters) : -1;
 }
 
@@ -135,7 +135,7 @@ static tenred_status read_blocks(const tag_reader *reader, tenred_memory_desc *m
 
 static tenred_status apply_tag(tenred_memory_desc *md, const char *tag) {
     if (!tag)
-        return memory_desc_pack(md, NULL, MEMORY_DESC_ROLE);
+        return memory_desc_pack(md, nullptr, MEMORY_DESC_ROLE);
     if (strcmp(tag, "any") == 0) {
         md->layout = TENRED_LAYOUT_ANY;
         return memory_desc_complete(md, md, MEMORY_DESC_ROLE);

@@ -14,7 +14,7 @@ void text_printf(text *out, const char *format, ...) {
     size_t room = room_left(out);
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(room ? out->data + out->length : NULL, room, format, arguments);
+    int length = vsnprintf(room ? out->data + out->length : nullptr, room, format, arguments);
     va_end(arguments);
     if (length > 0)
         out->length += (size_t)length;
@@ -35,7 +35,7 @@ void text_append_real(text *out, double number) {
     char digits[48];
     for (int precision = DBL_DIG; precision <= DBL_DECIMAL_DIG; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, number);
-        if (strtod(digits, NULL) == number)
+        if (strtod(digits, nullptr) == number)
             break;
     }
     /* Any other run of bytes is the locale's decimal mark. */

@@ -11,7 +11,7 @@ typedef struct text {
 } text;
 
 /* Not for floats: the locale would choose their decimal mark. */
-void text_printf(text *out, const char *format, ...) PRINTF_LIKE(2);
+PRINTF_LIKE(2) void text_printf(text *out, const char *format, ...);
 void text_append(text *out, const char *string);
 /* Enough digits to read back the same number, with a point in any locale, and never a `+`. */
 void text_append_real(text *out, double number);

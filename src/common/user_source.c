@@ -3,7 +3,6 @@
  * punctuation. Renaming a name too many does no harm, as long as the user declared it. */
 #include "common/user_source.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,18 +63,18 @@ static token token_after(token before) {
 static bool is_among(token t, const char *const *words) {
     while (*words && !is(t, *words))
         words++;
-    return *words != NULL;
+    return *words != nullptr;
 }
 
 static bool may_be_renamed(token t) {
     static const char *const kept[] = {"state",  "identity", "lift", "combine", "finish",
-                                       "struct", "union",    "enum", NULL};
+                                       "struct", "union",    "enum", nullptr};
     return is_one_of(t, LETTERS) && *t.text != '_' && !is_among(t, kept);
 }
 
 /* Of `scalars` or of a vector type. None of our own names is one. */
 static bool may_be_a_member(token t) {
-    static const char *const members[] = {"at", "lo", "hi", "even", "odd", NULL};
+    static const char *const members[] = {"at", "lo", "hi", "even", "odd", nullptr};
     return is_among(t, members) || strspn(t.text, "xyzw") == t.length ||
            (*t.text == 's' && strspn(t.text + 1, DIGITS "abcdef") == t.length - 1);
 }
@@ -104,7 +103,7 @@ static void advance(position *at, token t) {
 
 static size_t list_declared(const char *source, token *names) {
     size_t count = 0;
-    position at = {0};
+    position at = {};
     bool in_directive = false;
     token before = {.text = source};
     for (token t = token_after(before), after; t.length; before = t, t = after) {
@@ -146,7 +145,7 @@ char *isolate_user_source(const char *source) {
         source += strlen(BYTE_ORDER_MARK);
     const size_t most_names = strlen(source) / 2 + 1;
     token *names = malloc(most_names * sizeof *names);
-    char *isolated = names ? malloc(strlen(source) + most_names * strlen(PREFIX) + 1) : NULL;
+    char *isolated = names ? malloc(strlen(source) + most_names * strlen(PREFIX) + 1) : nullptr;
     if (isolated) {
         const size_t count = list_declared(source, names);
         qsort(names, count, sizeof *names, compare_tokens);

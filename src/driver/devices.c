@@ -10,11 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    MAX_DEVICES = 256,
-    PCI_DISPLAY_CONTROLLER = 0x03,
-    PCI_ACCELERATOR = 0x12,
-};
+constexpr int MAX_DEVICES = 256;
+constexpr int PCI_DISPLAY_CONTROLLER = 0x03;
+constexpr int PCI_ACCELERATOR = 0x12;
 
 static const struct vendor {
     unsigned long pci_id;
@@ -40,7 +38,7 @@ static unsigned long read_pci_number(const char *folder, const char *device, con
     FILE *file = fopen(path, "r");
     if (!file)
         return 0;
-    unsigned long number = fgets(text, sizeof text, file) ? strtoul(text, NULL, 16) : 0;
+    unsigned long number = fgets(text, sizeof text, file) ? strtoul(text, nullptr, 16) : 0;
     fclose(file);
     return number;
 }

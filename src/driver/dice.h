@@ -2,7 +2,6 @@
 #ifndef TENRED_DRIVER_DICE_H
 #define TENRED_DRIVER_DICE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The number at any place of a seed's sequence, so that threads need no shared state. */

@@ -66,26 +66,26 @@ const flag engine_flags[] = {
      "where compiled programs are kept; by default $TENRED_CACHE_DIR,\n"
      "else $XDG_CACHE_HOME/tenred, else ~/.cache/tenred",
      .parse = set_cache_dir},
-    {0},
+    {},
 };
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static const char *choose_cache_dir(const char *given, char path[PATH_MAX]) {
     if (!*given)
         given = variable("TENRED_CACHE_DIR");
     if (given)
-        return strcmp(given, "none") == 0 ? NULL : given;
+        return strcmp(given, "none") == 0 ? nullptr : given;
     const char *cache = variable("XDG_CACHE_HOME"), *home = variable("HOME");
     int length = PATH_MAX;
     if (cache && *cache == '/')
         length = snprintf(path, PATH_MAX, "%s/tenred", cache);
     else if (home)
         length = snprintf(path, PATH_MAX, "%s/.cache/tenred", home);
-    return length < PATH_MAX ? path : NULL;
+    return length < PATH_MAX ? path : nullptr;
 }
 
 bool engine_open(const engine_settings *settings, tenred_engine **engine) {

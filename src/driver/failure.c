@@ -40,11 +40,11 @@ bool succeeded(tenred_status status) {
     return false;
 }
 
-const char *failure_text(void) {
+const char *failure_text() {
     return reason;
 }
 
-tenred_status failure_status(void) {
+tenred_status failure_status() {
     return library_status;
 }
 

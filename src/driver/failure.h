@@ -4,10 +4,8 @@
 
 #include <tenred/tenred.h>
 
-#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
-
-void failure_set(const char *format, ...) PRINTF_LIKE(1);
-void failure_prefix(const char *format, ...) PRINTF_LIKE(1);
+[[gnu::format(printf, 1, 2)]] void failure_set(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void failure_prefix(const char *format, ...);
 
 /* Both are false: `return fail("...")`. fail_in() puts "PLACE: " before the reason so far. */
 #define fail(...) (failure_set(__VA_ARGS__), false)
@@ -17,9 +15,9 @@ void failure_prefix(const char *format, ...) PRINTF_LIKE(1);
 /* True for TENRED_OK; otherwise the library's message becomes the reason. */
 bool succeeded(tenred_status status);
 
-const char *failure_text(void);
+const char *failure_text();
 /* What the library returned, or TENRED_OK if the failure is the command's own. */
-tenred_status failure_status(void);
+tenred_status failure_status();
 /* Prints the reason to standard error, and returns `exit_status`. */
 int failure_report(int exit_status);
 

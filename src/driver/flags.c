@@ -5,13 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    HELP_COLUMN = 30,
-};
+constexpr int HELP_COLUMN = 30;
 
 const flag *flag_find(const flag *table, const char *word, span *value) {
     if (strncmp(word, "--", 2) != 0)
-        return NULL;
+        return nullptr;
     const char *name = word + 2;
     size_t length = strcspn(name, "=");
     for (const flag *each = table; each->name; each++) {
@@ -20,10 +18,10 @@ const flag *flag_find(const flag *table, const char *word, span *value) {
         if (name[length] == '=')
             *value = span_of(name + length + 1);
         else
-            *value = each->values ? (span){0} : span_of("true");
+            *value = each->values ? (span){} : span_of("true");
         return each;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool flag_set(const flag *which, void *settings, span value) {

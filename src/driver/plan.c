@@ -18,7 +18,7 @@ typedef struct planner {
     problem problem;
 } planner;
 
-static void print_help(void) {
+static void print_help() {
     puts("usage: tenred plan [flags] SRC:DST...\n\n"
          "Shows how a reduction would run: the collapsed shape, the phases, the scratchpads, the\n"
          "work sizes and the defines. It takes any line of `tenred bench`. With --profile and no\n"
@@ -41,7 +41,7 @@ static bool open_engine(planner *p, const bench_case *c) {
         p->prepared == c->settings.prepared)
         return true;
     tenred_engine_destroy(p->engine);
-    p->engine = NULL;
+    p->engine = nullptr;
     p->settings = wanted;
     p->prepared = c->settings.prepared;
     return engine_open(&wanted, &p->engine);

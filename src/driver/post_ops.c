@@ -5,9 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    MAX_FIELDS = 4,
-};
+constexpr int MAX_FIELDS = 4;
 
 static const struct {
     const char *name;
@@ -18,7 +16,7 @@ static const struct {
 };
 
 static const char *mask_name(int index) {
-    return (size_t)index < COUNT_OF(named_masks) ? named_masks[index].name : NULL;
+    return (size_t)index < COUNT_OF(named_masks) ? named_masks[index].name : nullptr;
 }
 
 static bool parse_mask(span text, uint64_t *mask) {
@@ -91,7 +89,7 @@ static span bare_name(span name) {
 
 static const char *post_op_name(int index) {
     const tenred_post_op_info *info = tenred_post_op_get_info(index + 1);
-    return info ? info->name : NULL;
+    return info ? info->name : nullptr;
 }
 
 static bool parse_post_op(span text, post_op_request *op) {

@@ -80,7 +80,7 @@ static bool describe_operand(tenred_memory_desc *md, const operand_request *oper
     int64_t dims[TENRED_MAX_DIMS];
     for (int i = 0; i < dst->rank; i++)
         dims[i] = operand->mask >> i & 1 ? dst->dims[i] : 1;
-    return describe_tensor(md, operand->type, dst->rank, dims, operand->tag, &(stride_list){0});
+    return describe_tensor(md, operand->type, dst->rank, dims, operand->tag, &(stride_list){});
 }
 
 static bool describe_post_op(tenred_post_op *op, const post_op_request *wanted,

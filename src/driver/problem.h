@@ -4,11 +4,9 @@
 
 #include "driver/request.h"
 
-enum {
-    MAX_NAME_LENGTH = 600,
-    SHAPES_TEXT_CAPACITY = 2 * TENRED_MAX_DIMS * 20,
-    MAX_REDUCER_SIZE = 1 << 16,
-};
+constexpr int MAX_NAME_LENGTH = 600;
+constexpr int SHAPES_TEXT_CAPACITY = 2 * TENRED_MAX_DIMS * 20;
+constexpr int MAX_REDUCER_SIZE = 1 << 16;
 
 /* SRC:DST_n"NAME". The destination has the source's rank. */
 typedef struct shapes {

@@ -155,14 +155,12 @@ static bool set_scalars(void *settings, span value) {
     return true;
 }
 
-static bool accept_bool(void *r, span value) {
-    (void)r;
+static bool accept_bool(void *, span value) {
     bool ignored;
     return parse_bool(value, &ignored);
 }
 
 static bool accept_fpmath(void *r, span value) {
-    (void)r;
     span parts[2];
     int count, mode;
     return span_split(value, ':', parts, 2, &count) &&
@@ -211,7 +209,7 @@ const flag reduction_flags[] = {
     {"scalars", "X,Y...", "", "its run-time scalars", set_scalars, .keeps_commas = true},
     {"attr-deterministic", "BOOL", "true", .parse = accept_bool},
     {"attr-fpmath", "MODE", "strict", .parse = accept_fpmath},
-    {0},
+    {},
 };
 
 static bool set_src_type(void *r, span value) {
@@ -272,7 +270,7 @@ const flag layout_flags[] = {
      .parse = set_scratchpad},
     {"seed", "N", "0", "for the data, and for --random", .parse = set_seed},
     {"allow-enum-tags-only", "BOOL", "true", .parse = accept_bool},
-    {0},
+    {},
 };
 
 void request_reset(request *r) {

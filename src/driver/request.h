@@ -6,9 +6,7 @@
 
 #include <limits.h>
 
-enum {
-    TAG_CAPACITY = 161,
-};
+constexpr int TAG_CAPACITY = 161;
 
 typedef char tag_text[TAG_CAPACITY];
 

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 
-_Static_assert(LDBL_MANT_DIG >= 64, "long double must hold every 64-bit integer");
+static_assert(LDBL_MANT_DIG >= 64, "long double must hold every 64-bit integer");
 
 static const number_format formats[] = {
     [TENRED_F32] = {4, true, 24, -126, true, false, -FLT_MAX, FLT_MAX},
@@ -115,7 +115,7 @@ long double load_real(tenred_type type, const void *element) {
 /* Every value of each type of one or two bytes, since looking up is quicker than decoding. */
 static float narrow_values[TENRED_BOOL + 1][1 << 16];
 
-static void list_narrow_values(void) {
+static void list_narrow_values() {
     for (tenred_type type = TENRED_F32; type <= TENRED_BOOL; type++)
         for (uint64_t bits = 0; formats[type].size <= 2 && bits >> 8 * formats[type].size == 0;
              bits++)

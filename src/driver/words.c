@@ -11,9 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    MAX_NUMBER_LENGTH = 128,
-};
+constexpr int MAX_NUMBER_LENGTH = 128;
 
 span span_of(const char *text) {
     return (span){text, strlen(text)};
@@ -53,7 +51,7 @@ bool span_next(span *rest, char separator, span *piece) {
     while (end < rest->length && (rest->at[end] != separator || is_exponent_sign(*rest, end)))
         end++;
     *piece = (span){rest->at, end};
-    *rest = end < rest->length ? (span){rest->at + end + 1, rest->length - end - 1} : (span){0};
+    *rest = end < rest->length ? (span){rest->at + end + 1, rest->length - end - 1} : (span){};
     return true;
 }
 
@@ -135,7 +133,7 @@ bool parse_choice(span text, const char *choices, int *index) {
 
 static const char *type_name(int index) {
     const tenred_type_info *info = tenred_type_get_info(index + 1);
-    return info ? info->name : NULL;
+    return info ? info->name : nullptr;
 }
 
 bool parse_type(span text, tenred_type *type) {
@@ -148,7 +146,7 @@ bool parse_type(span text, tenred_type *type) {
 
 static const char *alg_name(int index) {
     const tenred_alg_info *info = tenred_alg_get_info(index + 1);
-    return info ? info->name : NULL;
+    return info ? info->name : nullptr;
 }
 
 bool parse_alg(span text, tenred_alg *alg) {

@@ -5,16 +5,14 @@
 #include <stdlib.h>
 
 /* Below this, handing a tensor to another pool of threads costs what it gains. */
-#define LEAST_BYTES (8.0 * (1 << 20))
+constexpr double LEAST_BYTES = 8.0 * (1 << 20);
 
-enum {
-    MAX_INPUTS = 2,
-    MAX_CONSUMERS = 8,
-    /* ONNX Runtime's loops run along the innermost extent, and crawl below this one. */
-    NARROW = 8,
-    /* From this length on, a row's arithmetic outweighs its upkeep. */
-    LONG = 256,
-};
+constexpr int MAX_INPUTS = 2;
+constexpr int MAX_CONSUMERS = 8;
+/* ONNX Runtime's loops run along the innermost extent, and crawl below this one. */
+constexpr int NARROW = 8;
+/* From this length on, a row's arithmetic outweighs its upkeep. */
+constexpr int LONG = 256;
 
 typedef struct candidate {
     const OrtNode *node;
@@ -34,27 +32,27 @@ static OrtStatus *inspect(candidate *c) {
     ONNXTensorElementDataType type;
     TRY(ort->Node_GetNumInputs(c->node, &count));
     if (count < 1 || count > MAX_INPUTS)
-        return NULL;
+        return nullptr;
     TRY(ort->Node_GetInputs(c->node, c->inputs, count));
-    TRY(ort->ValueInfo_GetValueProducer(c->inputs[0], &c->producer, NULL));
+    TRY(ort->ValueInfo_GetValueProducer(c->inputs[0], &c->producer, nullptr));
     TRY(ort->GetValueInfoTypeInfo(c->inputs[0], &info));
     TRY(ort->CastTypeInfoToTensorInfo(info, &tensor));
     TRY(ort->GetTensorElementType(tensor, &type));
     TRY(ort->GetDimensionsCount(tensor, &c->rank));
     if (c->rank > TENRED_MAX_DIMS || !type_of(type))
-        return NULL;
+        return nullptr;
     TRY(ort->GetDimensions(tensor, c->dims, c->rank));
     c->type = type_of(type);
     c->least_bytes = tenred_type_get_info(c->type)->size;
     for (size_t i = 0; i < c->rank; i++)
         c->least_bytes *= c->dims[i] < 0 ? 1 : (double)c->dims[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Gives the number of values, or 0 if the attribute is absent or longer. */
 static size_t read_attribute(const OrtNode *node, const char *name, OrtOpAttrType type,
                              int64_t *values, size_t capacity) {
-    const OrtOpAttr *attribute = NULL;
+    const OrtOpAttr *attribute = nullptr;
     size_t size;
     bool found =
         went_well(ort->Node_GetAttributeByName(node, name, &attribute)) && attribute &&
@@ -112,9 +110,9 @@ static bool may_be_fused(const candidate *c) {
 
 /* Sets bit i for each reduced axis i, or gives false if they are known only at run time. */
 static bool read_axes(const candidate *c, unsigned *reduced) {
-    int64_t listed[TENRED_MAX_DIMS] = {0};
+    int64_t listed[TENRED_MAX_DIMS] = {};
     axis_list axes = {listed, 1};
-    const OrtValue *constant = NULL;
+    const OrtValue *constant = nullptr;
     if (c->op->family == FAMILY_ARG)
         read_attribute(c->node, "axis", ORT_OP_ATTR_INT, listed, 1);
     else if (!c->inputs[1])
@@ -135,7 +133,7 @@ static bool is_slow_there(const candidate *c) {
     if (alg == TENRED_LOGSUMEXP || (is_plain && (c->type == TENRED_F16 || c->type == TENRED_BOOL)))
         return true;
     unsigned reduced;
-    if (!read_axes(c, &reduced))
+    if (c->rank == 0 || !read_axes(c, &reduced))
         return false;
 
     /* The innermost axes that are all reduced or all kept. */
@@ -161,7 +159,7 @@ static const char *objection(const provider *p, const candidate *c) {
     if (!c->type || lacks_a_norm(c))
         return "its type, rank or power is not one of the library's";
     if (p->claims_all || only_runs_here(c))
-        return NULL;
+        return nullptr;
     if (c->least_bytes < LEAST_BYTES)
         return "its input is not known to be large";
     if (may_overflow(c))
@@ -170,7 +168,7 @@ static const char *objection(const provider *p, const candidate *c) {
         return "it may belong to a fusion";
     if (!is_slow_there(c))
         return "ONNX Runtime's own kernel may be as fast";
-    return NULL;
+    return nullptr;
 }
 
 static const char *objection_of_device(provider *p, const candidate *c) {
@@ -183,16 +181,16 @@ static const char *objection_of_device(provider *p, const candidate *c) {
         return "its input does not fit in one buffer";
     if (!p->claims_all && !only_runs_here(c) && !device->shares_host_memory)
         return "its input would cross a bus";
-    return NULL;
+    return nullptr;
 }
 
 static OrtStatus *consider(provider *p, const OrtNode *node, OrtEpGraphSupportInfo *support) {
     candidate c = {.node = node, .op = operation_of(node)};
-    const OrtKernelDef *kernel = NULL;
+    const OrtKernelDef *kernel = nullptr;
     if (c.op)
         TRY(ort_ep->EpGraphSupportInfo_LookUpKernel(support, node, &kernel));
     if (!kernel)
-        return NULL;
+        return nullptr;
     const char *name;
     TRY(ort->Node_GetName(node, &name));
     const char *reason = went_well(inspect(&c)) ? objection(p, &c) : "its input has no known type";
@@ -200,14 +198,14 @@ static OrtStatus *consider(provider *p, const OrtNode *node, OrtEpGraphSupportIn
         reason = objection_of_device(p, &c);
     say(p->logger, ORT_LOGGING_LEVEL_INFO, "%s %s '%s'%s%s", reason ? "leaves" : "claims",
         c.op->name, name, reason ? ": " : "", reason ? reason : "");
-    return reason ? NULL : ort_ep->EpGraphSupportInfo_AddSingleNode(support, node);
+    return reason ? nullptr : ort_ep->EpGraphSupportInfo_AddSingleNode(support, node);
 }
 
 OrtStatus *claim_nodes(provider *p, const OrtGraph *graph, OrtEpGraphSupportInfo *support) {
     size_t count;
     TRY(ort->Graph_GetNumNodes(graph, &count));
     if (count == 0)
-        return NULL;
+        return nullptr;
     const OrtNode **nodes = calloc(count, sizeof(const OrtNode *));
     if (!nodes)
         return fail(ORT_FAIL, "there is no memory for a list of %zu nodes", count);

@@ -2,23 +2,19 @@
  * OpenCL device it uses, so tensors stay in host memory and no copy nodes are added. */
 #include "provider.h"
 
-static const char *ORT_API_CALL get_name(const OrtEpFactory *factory) {
-    (void)factory;
+static const char *ORT_API_CALL get_name(const OrtEpFactory *) {
     return PROVIDER_NAME;
 }
 
-static const char *ORT_API_CALL get_vendor(const OrtEpFactory *factory) {
-    (void)factory;
+static const char *ORT_API_CALL get_vendor(const OrtEpFactory *) {
     return "tenred";
 }
 
-static uint32_t ORT_API_CALL get_vendor_id(const OrtEpFactory *factory) {
-    (void)factory;
+static uint32_t ORT_API_CALL get_vendor_id(const OrtEpFactory *) {
     return 0;
 }
 
-static const char *ORT_API_CALL get_version(const OrtEpFactory *factory) {
-    (void)factory;
+static const char *ORT_API_CALL get_version(const OrtEpFactory *) {
     return tenred_version();
 }
 
@@ -29,37 +25,31 @@ static OrtStatus *ORT_API_CALL get_devices(OrtEpFactory *factory,
     *count = 0;
     for (size_t i = 0; i < hardware_count && *count == 0 && capacity > 0; i++) {
         if (ort->HardwareDevice_Type(hardware[i]) == OrtHardwareDeviceType_CPU) {
-            TRY(ort_ep->CreateEpDevice(factory, hardware[i], NULL, NULL, &devices[0]));
+            TRY(ort_ep->CreateEpDevice(factory, hardware[i], nullptr, nullptr, &devices[0]));
             *count = 1;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
-static OrtStatus *ORT_API_CALL create_provider(OrtEpFactory *factory,
-                                               const OrtHardwareDevice *const *hardware,
-                                               const OrtKeyValuePairs *const *metadata,
-                                               size_t count, const OrtSessionOptions *options,
+static OrtStatus *ORT_API_CALL create_provider(OrtEpFactory *, const OrtHardwareDevice *const *,
+                                               const OrtKeyValuePairs *const *, size_t,
+                                               const OrtSessionOptions *options,
                                                const OrtLogger *logger, OrtEp **out) {
-    (void)factory, (void)hardware, (void)metadata, (void)count;
     return provider_create(out, options, logger);
 }
 
-static void ORT_API_CALL release_provider(OrtEpFactory *factory, OrtEp *ep) {
-    (void)factory;
+static void ORT_API_CALL release_provider(OrtEpFactory *, OrtEp *ep) {
     if (ep)
         provider_destroy(ep);
 }
 
-static OrtStatus *ORT_API_CALL create_no_transfer(OrtEpFactory *factory,
-                                                  OrtDataTransferImpl **transfer) {
-    (void)factory;
-    *transfer = NULL;
-    return NULL;
+static OrtStatus *ORT_API_CALL create_no_transfer(OrtEpFactory *, OrtDataTransferImpl **transfer) {
+    *transfer = nullptr;
+    return nullptr;
 }
 
-static bool ORT_API_CALL is_stream_aware(const OrtEpFactory *factory) {
-    (void)factory;
+static bool ORT_API_CALL is_stream_aware(const OrtEpFactory *) {
     return false;
 }
 
@@ -82,9 +72,8 @@ EXPORTED OrtStatus *CreateEpFactories(const char *name, const OrtApiBase *base,
                                       size_t capacity, size_t *count);
 EXPORTED OrtStatus *ReleaseEpFactory(OrtEpFactory *factory);
 
-OrtStatus *CreateEpFactories(const char *name, const OrtApiBase *base, const OrtLogger *logger,
+OrtStatus *CreateEpFactories(const char *, const OrtApiBase *base, const OrtLogger *,
                              OrtEpFactory **factories, size_t capacity, size_t *count) {
-    (void)name, (void)logger;
     ort = base->GetApi(API_VERSION);
     if (!ort) {
         ort = base->GetApi(1);
@@ -95,10 +84,9 @@ OrtStatus *CreateEpFactories(const char *name, const OrtApiBase *base, const Ort
     *count = capacity > 0;
     if (capacity > 0)
         factories[0] = &the_factory;
-    return NULL;
+    return nullptr;
 }
 
-OrtStatus *ReleaseEpFactory(OrtEpFactory *factory) {
-    (void)factory;
-    return NULL;
+OrtStatus *ReleaseEpFactory(OrtEpFactory *) {
+    return nullptr;
 }

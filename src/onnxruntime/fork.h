@@ -8,6 +8,6 @@
 
 /* Whether this process may use OpenCL: the first to ask may, and its descendants may not. The
  * Python package asks too, since it shares the driver but has its own copy of the library. */
-EXPORTED bool tenred_onnxruntime_own_the_driver(void);
+EXPORTED bool tenred_onnxruntime_own_the_driver();
 
 #endif

@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <tenred/opencl.h>
 
-enum {
-    PAGE = 4096
-};
+constexpr int PAGE = 4096;
 
 /* Not changed by a run, so runs may be concurrent. */
 typedef struct kernel {
@@ -45,14 +43,14 @@ static OrtStatus *read_axes(const kernel *k, const OrtKernelContext *context, in
                             unsigned *reduced) {
     axis_list list = {k->axes, k->axis_count};
     size_t input_count;
-    const OrtValue *input = NULL;
+    const OrtValue *input = nullptr;
     TRY(ort->KernelContext_GetInputCount(context, &input_count));
     if (input_count > 1)
         TRY(ort->KernelContext_GetInput(context, 1, &input));
     if (input)
         TRY(axes_in(input, &list));
     *reduced = 0;
-    return list.count == 0 && k->no_axes_means_none ? NULL
+    return list.count == 0 && k->no_axes_means_none ? nullptr
                                                     : reduced_axes(k->op, list, rank, reduced);
 }
 
@@ -67,7 +65,7 @@ static OrtStatus *describe(const kernel *k, const tensor *src, unsigned reduced,
     *desc = (tenred_reduction_desc){
         .outputs = {{.alg = k->op->alg,
                      .p = (double)k->p,
-                     .post_ops = k->op->takes_log ? &logarithm : NULL,
+                     .post_ops = k->op->takes_log ? &logarithm : nullptr,
                      .post_op_count = k->op->takes_log}},
         .ties = k->picks_last ? TENRED_TIES_LAST : TENRED_TIES_FIRST,
         .overflow = is_integer ? TENRED_OVERFLOW_WRAP : TENRED_OVERFLOW_SATURATE,
@@ -83,13 +81,14 @@ static OrtStatus *describe(const kernel *k, const tensor *src, unsigned reduced,
             dims[rank++] = is_reduced ? 1 : src->dims[i];
     }
     tenred_type result = k->op->family == FAMILY_ARG ? TENRED_S64 : src->type;
-    TRY(status_of(tenred_memory_desc_init(&desc->src, src->type, (int)src->rank, src->dims, NULL)));
-    return status_of(tenred_memory_desc_init(&desc->outputs[0].dst, result, rank, dims, NULL));
+    TRY(status_of(
+        tenred_memory_desc_init(&desc->src, src->type, (int)src->rank, src->dims, nullptr)));
+    return status_of(tenred_memory_desc_init(&desc->outputs[0].dst, result, rank, dims, nullptr));
 }
 
 static OrtStatus *run(const provider *owner, const tenred_reduction_desc *desc, const void *src,
                       void *dst) {
-    tenred_args args = {0};
+    tenred_args args = {};
     size_t size = tenred_memory_desc_size(&desc->src);
     /* Some drivers share only bytes that begin a page, and copy all others. */
     if (size >= PAGE && tenred_engine_get_device(owner->engine)->shares_host_memory)
@@ -147,7 +146,7 @@ static OrtStatus *ORT_API_CALL create(void *state, const OrtKernelInfo *info, Or
     const OrtEp *owner;
     TRY(ort_ep->KernelInfo_GetEp(info, &owner));
     size_t listed;
-    if (!went_well(ort->KernelInfoGetAttributeArray_int64(info, "axes", NULL, &listed)))
+    if (!went_well(ort->KernelInfoGetAttributeArray_int64(info, "axes", nullptr, &listed)))
         listed = 0;
     kernel *k = malloc(sizeof *k + (listed + 1) * sizeof *k->axes);
     if (!k)
@@ -163,7 +162,7 @@ static OrtStatus *ORT_API_CALL create(void *state, const OrtKernelInfo *info, Or
         .axis_count = op->family == FAMILY_ARG ? 1 : listed};
     k->axes[0] = attribute(info, "axis", 0);
     OrtStatus *status =
-        listed ? ort->KernelInfoGetAttributeArray_int64(info, "axes", k->axes, &listed) : NULL;
+        listed ? ort->KernelInfoGetAttributeArray_int64(info, "axes", k->axes, &listed) : nullptr;
     if (status)
         free(k);
     else
@@ -192,5 +191,5 @@ OrtStatus *register_kernels(OrtKernelRegistry *registry) {
         ort_ep->ReleaseKernelDef(def);
         TRY(status);
     }
-    return NULL;
+    return nullptr;
 }

@@ -19,7 +19,7 @@ const operation operations[] = {
     {"GlobalAveragePool", FAMILY_POOL, TENRED_MEAN, false, 1},
     {"GlobalMaxPool", FAMILY_POOL, TENRED_MAX, false, 1},
     {"GlobalLpPool", FAMILY_POOL, TENRED_NORM_LP_SUM, false, 2},
-    {0},
+    {},
 };
 
 bool node_is(const OrtNode *node, const char *name) {
@@ -32,7 +32,7 @@ const operation *operation_of(const OrtNode *node) {
     for (const operation *op = operations; op->name; op++)
         if (node_is(node, op->name))
             return op;
-    return NULL;
+    return nullptr;
 }
 
 OrtStatus *axes_in(const OrtValue *input, axis_list *list) {
@@ -45,7 +45,7 @@ OrtStatus *axes_in(const OrtValue *input, axis_list *list) {
     *list = (axis_list){data, 1};
     for (size_t i = 0; i < rank; i++)
         list->count *= (size_t)dims[i];
-    return NULL;
+    return nullptr;
 }
 
 OrtStatus *reduced_axes(const operation *op, axis_list list, int rank, unsigned *reduced) {
@@ -61,7 +61,7 @@ OrtStatus *reduced_axes(const operation *op, axis_list list, int rank, unsigned 
                         op->name, axis, rank);
         *reduced |= 1U << (axis < 0 ? axis + rank : axis);
     }
-    return NULL;
+    return nullptr;
 }
 
 tenred_type type_of(ONNXTensorElementDataType type) {

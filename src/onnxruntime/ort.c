@@ -5,9 +5,7 @@
 
 #define PREFIX "tenred: "
 
-enum {
-    MESSAGE_SIZE = 4096
-};
+constexpr int MESSAGE_SIZE = 4096;
 
 const OrtApi *ort;
 const OrtEpApi *ort_ep;
@@ -31,7 +29,7 @@ void say(const OrtLogger *logger, OrtLoggingLevel level, const char *format, ...
 
 OrtStatus *status_of(tenred_status status) {
     if (status == TENRED_OK)
-        return NULL;
+        return nullptr;
     /* Not ORT_EP_FAIL: on that, Python's session drops the provider and runs again without it. */
     return fail(status == TENRED_INVALID ? ORT_INVALID_ARGUMENT : ORT_FAIL, "%s",
                 tenred_last_error());

@@ -2,14 +2,12 @@
 #ifndef TENRED_ONNXRUNTIME_ORT_H
 #define TENRED_ONNXRUNTIME_ORT_H
 
-#include <stdbool.h>
-
 #include <onnxruntime_c_api.h>
 #include <tenred/tenred.h>
 
 #define PROVIDER_NAME "TenredExecutionProvider"
 /* The first with kernel registries. Newer headers give a plugin that runs on it too. */
-#define API_VERSION 24
+constexpr int API_VERSION = 24;
 
 extern const OrtApi *ort;
 extern const OrtEpApi *ort_ep;
@@ -24,17 +22,13 @@ extern const OrtEpApi *ort_ep;
 #ifdef _WIN32
 #define EXPORTED __declspec(dllexport)
 #else
-#define EXPORTED __attribute__((visibility("default")))
+#define EXPORTED [[gnu::visibility("default")]]
 #endif
 
-#ifdef __GNUC__
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-#else
-#define PRINTF_LIKE(string, first)
-#endif
-
-PRINTF_LIKE(2, 3) OrtStatus *fail(OrtErrorCode code, const char *format, ...);
-PRINTF_LIKE(3, 4) void say(const OrtLogger *logger, OrtLoggingLevel level, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+OrtStatus *fail(OrtErrorCode code, const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+void say(const OrtLogger *logger, OrtLoggingLevel level, const char *format, ...);
 /* With the library's message. */
 OrtStatus *status_of(tenred_status status);
 /* Releases the status, for a question whose failure only means "no". */

@@ -20,7 +20,7 @@ static bool parse_device(const char *text, tenred_engine_params *params) {
         return true;
     const char *number = text + 4;
     size_t digits = strspn(number, "0123456789");
-    params->index = (int)strtol(number, NULL, 10);
+    params->index = (int)strtol(number, nullptr, 10);
     return text[3] == ':' && digits > 0 && digits < 10 && !number[digits];
 }
 
@@ -34,12 +34,12 @@ static OrtStatus *set_option(provider *p, const char *name, const char *value) {
         if (!p->claims_all && strcmp(value, "auto") != 0)
             return fail(ORT_INVALID_ARGUMENT, "claim is '%s'; it must be auto or all", value);
     } else if (strcmp(name, "cache_dir") == 0) {
-        p->params.cache_dir = *value ? value : NULL;
+        p->params.cache_dir = *value ? value : nullptr;
     } else {
         return fail(ORT_INVALID_ARGUMENT,
                     "there is no option '%s'; there are device, claim and cache_dir", name);
     }
-    return NULL;
+    return nullptr;
 }
 
 static OrtStatus *read_options(provider *p, const OrtSessionOptions *options) {
@@ -50,19 +50,19 @@ static OrtStatus *read_options(provider *p, const OrtSessionOptions *options) {
     for (size_t i = 0; i < count; i++)
         if (strncmp(keys[i], OPTION_PREFIX, skipped) == 0)
             TRY(set_option(p, keys[i] + skipped, values[i]));
-    return NULL;
+    return nullptr;
 }
 
 static tenred_status open_device(provider *p) {
     p->has_tried_device = true;
     tenred_status status = tenred_engine_create(&p->engine, &p->params);
-    return status == TENRED_OK ? tenred_stream_create(&p->stream, p->engine, NULL) : status;
+    return status == TENRED_OK ? tenred_stream_create(&p->stream, p->engine, nullptr) : status;
 }
 
 /* The library would pick a GPU behind a bus, for which no node is worth claiming. */
 static void prefer_shared_memory(tenred_engine_params *params) {
     int capacity, count;
-    if (tenred_list_devices(NULL, 0, &capacity) != TENRED_OK || capacity == 0)
+    if (tenred_list_devices(nullptr, 0, &capacity) != TENRED_OK || capacity == 0)
         return;
     tenred_device_info *devices = calloc((size_t)capacity, sizeof *devices);
     if (!devices || tenred_list_devices(devices, capacity, &count) != TENRED_OK)
@@ -87,20 +87,19 @@ const tenred_device_info *provider_device(provider *p) {
         if (open_device(p) != TENRED_OK)
             say(p->logger, ORT_LOGGING_LEVEL_WARNING, "claims no node: %s", tenred_last_error());
     }
-    return p->stream ? tenred_engine_get_device(p->engine) : NULL;
+    return p->stream ? tenred_engine_get_device(p->engine) : nullptr;
 }
 
 /* A device that the user named must exist, unless this process can use none at all. */
 static OrtStatus *open_named_device(provider *p) {
     int count = 0;
     if (p->params.kind == TENRED_DEVICE_DEFAULT || !tenred_onnxruntime_own_the_driver())
-        return NULL;
-    TRY(status_of(tenred_list_devices(NULL, 0, &count)));
-    return count > 0 ? status_of(open_device(p)) : NULL;
+        return nullptr;
+    TRY(status_of(tenred_list_devices(nullptr, 0, &count)));
+    return count > 0 ? status_of(open_device(p)) : nullptr;
 }
 
-static const char *ORT_API_CALL get_name(const OrtEp *base) {
-    (void)base;
+static const char *ORT_API_CALL get_name(const OrtEp *) {
     return PROVIDER_NAME;
 }
 
@@ -111,7 +110,7 @@ static OrtStatus *ORT_API_CALL get_capability(OrtEp *base, const OrtGraph *graph
 
 static OrtStatus *ORT_API_CALL get_registry(OrtEp *base, const OrtKernelRegistry **registry) {
     *registry = ((provider *)base)->registry;
-    return NULL;
+    return nullptr;
 }
 
 static OrtStatus *set_up(provider *p, const OrtSessionOptions *options) {

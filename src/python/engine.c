@@ -29,13 +29,13 @@ static bool fetch_devices(tenred_device_info *devices, int capacity, int *count)
 
 PyObject *list_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     int capacity, count;
-    if (!fetch_devices(NULL, 0, &capacity))
-        return NULL;
+    if (!fetch_devices(nullptr, 0, &capacity))
+        return nullptr;
     tenred_device_info *devices = PyMem_Calloc((size_t)capacity, sizeof *devices);
     if (!devices)
         return PyErr_NoMemory();
     PyObject *list =
-        fetch_devices(devices, capacity, &count) ? PyList_New(Py_MIN(count, capacity)) : NULL;
+        fetch_devices(devices, capacity, &count) ? PyList_New(Py_MIN(count, capacity)) : nullptr;
     for (int i = 0; list && i < PyList_Size(list); i++) {
         PyObject *fields = describe(&devices[i]);
         if (!fields || PyList_SetItem(list, i, fields) != 0)
@@ -51,18 +51,18 @@ static void close_engine(PyObject *capsule) {
 }
 
 PyObject *open_engine(PyObject *Py_UNUSED(module), PyObject *args) {
-    tenred_engine_params params = {0};
+    tenred_engine_params params = {};
     cl_context context;
     cl_device_id device;
     int kind, profile, backend;
     const char *folder;
     if (!PyArg_ParseTuple(args, "O&O&iiiiy", to_address, &context, to_address, &device, &kind,
                           &params.index, &profile, &backend, &folder))
-        return NULL;
+        return nullptr;
     params.kind = kind;
     params.profile = profile;
     params.backend = backend;
-    params.cache_dir = *folder ? folder : NULL;
+    params.cache_dir = *folder ? folder : nullptr;
 
     tenred_engine *engine;
     PyThreadState *thread = PyEval_SaveThread();
@@ -70,7 +70,7 @@ PyObject *open_engine(PyObject *Py_UNUSED(module), PyObject *args) {
                                    : tenred_engine_create(&engine, &params);
     PyEval_RestoreThread(thread);
     if (!succeeded(status))
-        return NULL;
+        return nullptr;
     engines_process = getpid();
     PyObject *capsule = PyCapsule_New(engine, ENGINE_CAPSULE, close_engine);
     if (!capsule)
@@ -80,7 +80,7 @@ PyObject *open_engine(PyObject *Py_UNUSED(module), PyObject *args) {
 
 PyObject *describe_engine(PyObject *Py_UNUSED(module), PyObject *engine) {
     const tenred_engine *held = PyCapsule_GetPointer(engine, ENGINE_CAPSULE);
-    return held ? describe(tenred_engine_get_device(held)) : NULL;
+    return held ? describe(tenred_engine_get_device(held)) : nullptr;
 }
 
 static void close_stream(PyObject *capsule) {
@@ -92,12 +92,12 @@ PyObject *open_stream(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *owner;
     cl_command_queue queue;
     if (!PyArg_ParseTuple(args, "OO&", &owner, to_address, &queue))
-        return NULL;
+        return nullptr;
     tenred_engine *engine = PyCapsule_GetPointer(owner, ENGINE_CAPSULE);
     tenred_stream *stream;
     if (!engine || !succeeded(queue ? tenred_stream_from_cl(&stream, engine, queue)
-                                    : tenred_stream_create(&stream, engine, NULL)))
-        return NULL;
+                                    : tenred_stream_create(&stream, engine, nullptr)))
+        return nullptr;
     PyObject *capsule = PyCapsule_New(stream, STREAM_CAPSULE, close_stream);
     if (!capsule)
         tenred_stream_destroy(stream);

@@ -7,7 +7,7 @@ bool succeeded(tenred_status status) {
     /* As bytes, since a compiler's log need not be UTF-8. */
     PyObject *error =
         errors ? PyObject_CallMethod(errors, "from_status", "iy", status, tenred_last_error())
-               : NULL;
+               : nullptr;
     if (error)
         PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_XDECREF(error);
@@ -24,18 +24,18 @@ int to_address(PyObject *number, void *pointer) {
 static PyObject *default_type(PyObject *Py_UNUSED(module), PyObject *args) {
     int alg, source, has_f64;
     if (!PyArg_ParseTuple(args, "iip", &alg, &source, &has_f64))
-        return NULL;
+        return nullptr;
     return PyLong_FromLong(tenred_alg_default_type(alg, source, has_f64));
 }
 
 static const char *type_name(int type) {
     const tenred_type_info *info = tenred_type_get_info(type);
-    return info ? info->name : NULL;
+    return info ? info->name : nullptr;
 }
 
 static const char *alg_name(int alg) {
     const tenred_alg_info *info = tenred_alg_get_info(alg);
-    return info ? info->name : NULL;
+    return info ? info->name : nullptr;
 }
 
 static const char *alg_alias(int alg) {
@@ -54,7 +54,7 @@ static const char *backend_name(int backend) {
 /* Adds a dictionary from the names of an enum to its values. */
 static bool add_enum(PyObject *module, const char *title, const char *(*name_of)(int)) {
     PyObject *values = PyDict_New();
-    bool ok = values != NULL;
+    bool ok = values != nullptr;
     for (int i = 1; ok && name_of(i); i++) {
         PyObject *value = PyLong_FromLong(i);
         ok = value && PyDict_SetItemString(values, name_of(i), value) == 0;
@@ -66,19 +66,19 @@ static bool add_enum(PyObject *module, const char *title, const char *(*name_of)
 }
 
 static PyMethodDef functions[] = {
-    {"default_type", default_type, METH_VARARGS, NULL},
-    {"list_devices", list_devices, METH_NOARGS, NULL},
-    {"open_engine", open_engine, METH_VARARGS, NULL},
-    {"describe_engine", describe_engine, METH_O, NULL},
-    {"open_stream", open_stream, METH_VARARGS, NULL},
-    {"reduce_host", reduce_host, METH_VARARGS, NULL},
-    {"reduce_device", reduce_device, METH_VARARGS, NULL},
-    {0},
+    {"default_type", default_type, METH_VARARGS, nullptr},
+    {"list_devices", list_devices, METH_NOARGS, nullptr},
+    {"open_engine", open_engine, METH_VARARGS, nullptr},
+    {"describe_engine", describe_engine, METH_O, nullptr},
+    {"open_stream", open_stream, METH_VARARGS, nullptr},
+    {"reduce_host", reduce_host, METH_VARARGS, nullptr},
+    {"reduce_device", reduce_device, METH_VARARGS, nullptr},
+    {},
 };
 
-PyMODINIT_FUNC PyInit__native(void);
+PyMODINIT_FUNC PyInit__native();
 
-PyMODINIT_FUNC PyInit__native(void) {
+PyMODINIT_FUNC PyInit__native() {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tenred._native",
                                      .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
@@ -88,5 +88,5 @@ PyMODINIT_FUNC PyInit__native(void) {
         add_enum(module, "BACKENDS", backend_name))
         return module;
     Py_XDECREF(module);
-    return NULL;
+    return nullptr;
 }

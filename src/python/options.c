@@ -50,7 +50,7 @@ bool read_options(PyObject *options, tenred_reduction_desc *desc, tenred_args *a
         return true;
     static char *names[] = {"p",       "eps",        "ddof",     "correction", "nan",
                             "ties",    "overflow",   "rounding", "acc_mode",   "batch_invariant",
-                            "reducer", "state_size", "scalars",  NULL};
+                            "reducer", "state_size", "scalars",  nullptr};
     choice nan = {.option = "nan", .words = {"propagate", "skip"}};
     choice ties = {.option = "ties", .words = {"first", "last"}};
     choice overflow = {.option = "overflow", .words = {"saturate", "wrap"}};

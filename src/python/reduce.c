@@ -1,10 +1,8 @@
 /* One call of tenred_reduce(), on arrays of the host or on tensors of the device. */
 #include "native.h"
 
-enum {
-    MAX_TENSORS = 1 + TENRED_MAX_OUTPUTS,
-    PAGE = 4096,
-};
+constexpr int MAX_TENSORS = 1 + TENRED_MAX_OUTPUTS;
+constexpr int PAGE = 4096;
 
 typedef struct call {
     tenred_engine *engine;
@@ -88,7 +86,7 @@ static bool read_host_tensor(call *c, PyObject *tensor, tenred_memory_desc *md, 
 static bool read_device_tensor(call *c, PyObject *tensor, tenred_memory_desc *md, tenred_arg *arg) {
     int type, rank, stride_count;
     void *address;
-    Py_ssize_t svm_size, offset, shape[TENRED_MAX_DIMS], strides[TENRED_MAX_DIMS] = {0};
+    Py_ssize_t svm_size, offset, shape[TENRED_MAX_DIMS], strides[TENRED_MAX_DIMS] = {};
     PyObject *shape_tuple, *stride_tuple;
     if (!PyArg_ParseTuple(tensor, "iO&nnOO", &type, to_address, &address, &svm_size, &offset,
                           &shape_tuple, &stride_tuple) ||
@@ -154,10 +152,10 @@ static bool run_and_wait(call *c) {
 }
 
 PyObject *reduce_host(PyObject *Py_UNUSED(module), PyObject *args) {
-    call c = {0};
+    call c = {};
     bool ok = read_call(&c, args, read_host_tensor) && run_and_wait(&c);
     release(&c);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok ? Py_NewRef(Py_None) : nullptr;
 }
 
 static bool enqueue(call *c, PyObject *wait_for, cl_event *done) {
@@ -178,11 +176,11 @@ static bool enqueue(call *c, PyObject *wait_for, cl_event *done) {
 }
 
 PyObject *reduce_device(PyObject *Py_UNUSED(module), PyObject *args) {
-    call c = {0};
+    call c = {};
     PyObject *request, *wait_for;
     cl_event done;
     bool ok = PyArg_ParseTuple(args, "O!O!", &PyTuple_Type, &request, &PyList_Type, &wait_for) &&
               read_call(&c, request, read_device_tensor) && enqueue(&c, wait_for, &done);
     release(&c);
-    return ok ? PyLong_FromVoidPtr(done) : NULL;
+    return ok ? PyLong_FromVoidPtr(done) : nullptr;
 }

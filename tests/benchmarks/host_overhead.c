@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define CALLS 100
-#define ROUNDS 201
+constexpr int CALLS = 100;
+constexpr int ROUNDS = 201;
 
 static rig on;
 static matrix made;
@@ -19,7 +19,7 @@ static tenred_args args;
 static tenred_primitive *primitive;
 static shelf binaries;
 
-static double microseconds(void) {
+static double microseconds() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
@@ -36,12 +36,12 @@ static double median(double *times, int count) {
     return times[count / 2];
 }
 
-static void launch_bare(void) {
+static void launch_bare() {
     static const bindings zeros;
     const plan *planned = primitive->planned;
     const launch *step = planned->launches;
     cl_kernel kernel = primitive->programs.programs[0]->built.kernel;
-    const cl_mem buffers[] = {primitive->table, NULL, NULL, args.src.memory->buffer,
+    const cl_mem buffers[] = {primitive->table, nullptr, nullptr, args.src.memory->buffer,
                               args.dst[0].memory->buffer};
     cl_int code = clSetKernelArg(kernel, 0, planned->geometry_size, &planned->geometry);
     code |= clSetKernelArg(kernel, 1, sizeof(phase), &step->phase);
@@ -50,8 +50,8 @@ static void launch_bare(void) {
         code |= clSetKernelArg(kernel, 3 + i, sizeof(cl_mem), &buffers[i]);
     size_t group = (size_t)step->variant.group_size;
     size_t items = group * (size_t)step->group_count;
-    code |= clEnqueueNDRangeKernel(tenred_stream_get_cl_queue(on.stream), kernel, 1, NULL, &items,
-                                   &group, 0, NULL, NULL);
+    code |= clEnqueueNDRangeKernel(tenred_stream_get_cl_queue(on.stream), kernel, 1, nullptr,
+                                   &items, &group, 0, nullptr, nullptr);
     if (code != CL_SUCCESS)
         abort();
 }
@@ -61,15 +61,15 @@ static void check(tenred_status status) {
         assert_ok(status);
 }
 
-static void execute(void) {
+static void execute() {
     check(tenred_primitive_execute(primitive, on.stream, &args));
 }
 
-static void reduce(void) {
+static void reduce() {
     check(tenred_reduce(on.stream, &made.desc, &args));
 }
 
-static void describe(void) {
+static void describe() {
     static const tenred_reduction_desc pooling = {
         .src = {.type = TENRED_F32, .rank = 4, .dims = {64, 256, 56, 56}},
         .outputs = {{.alg = TENRED_SUM,
@@ -80,15 +80,15 @@ static void describe(void) {
     tenred_primitive_desc_destroy(pd);
 }
 
-static void create(void) {
+static void create() {
     tenred_primitive *again;
     check(tenred_primitive_create(&again, primitive->pd));
     tenred_primitive_destroy(again);
 }
 
-static double time_round(void (*call)(void)) {
-    cl_event gate = clCreateUserEvent(on.engine->context, NULL);
-    clEnqueueBarrierWithWaitList(tenred_stream_get_cl_queue(on.stream), 1, &gate, NULL);
+static double time_round(void (*call)()) {
+    cl_event gate = clCreateUserEvent(on.engine->context, nullptr);
+    clEnqueueBarrierWithWaitList(tenred_stream_get_cl_queue(on.stream), 1, &gate, nullptr);
     double start = microseconds();
     for (int i = 0; i < CALLS; i++)
         call();
@@ -100,7 +100,7 @@ static double time_round(void (*call)(void)) {
 }
 
 /* The fastest round of each: the driver's own time varies by more than the difference. */
-static void report(const char *name, void (*call)(void), void (*baseline)(void)) {
+static void report(const char *name, void (*call)(), void (*baseline)()) {
     double best = INFINITY;
     double best_baseline = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
@@ -110,7 +110,7 @@ static void report(const char *name, void (*call)(void), void (*baseline)(void))
     printf("%-46s %8.2f us\n", name, best - best_baseline);
 }
 
-static void report_warm_start(void) {
+static void report_warm_start() {
     double times[11];
     for (int round = 0; round < COUNT_OF(times); round++) {
         rig fresh = rig_open(&(tenred_engine_params){.store = shelf_store(&binaries)});
@@ -124,23 +124,23 @@ static void report_warm_start(void) {
            median(times, COUNT_OF(times)) / 1e3);
 }
 
-int main(void) {
-    on = rig_open(NULL);
+int main() {
+    on = rig_open(nullptr);
     made = matrix_make(32, 64, 1, 1);
     args = matrix_upload(&on, &made);
     primitive = make_primitive(on.engine, &made.desc);
     assert_true(primitive->planned->info.launch_count == 1 &&
                 primitive->planned->scratch_size == 0);
     printf("%s, %s\n", on.engine->device.info.name, on.engine->device.info.platform);
-    report("the bare OpenCL calls", launch_bare, NULL);
+    report("the bare OpenCL calls", launch_bare, nullptr);
     report("execute, above those", execute, launch_bare);
     report("a cached tenred_reduce, above those", reduce, launch_bare);
     assert_sums(on.stream, &made, args.dst[0]);
-    report("a descriptor", describe, NULL);
-    report("a primitive whose program is in memory", create, NULL);
+    report("a descriptor", describe, nullptr);
+    report("a primitive whose program is in memory", create, nullptr);
     report_warm_start();
     assert_ok(tenred_engine_prepare(on.engine, &made.desc));
-    report("a descriptor, on an engine that has prepared", describe, NULL);
+    report("a descriptor, on an engine that has prepared", describe, nullptr);
 
     tenred_primitive_destroy(primitive);
     args_destroy(&args);

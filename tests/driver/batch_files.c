@@ -13,8 +13,7 @@ static int list_batch(const char *text) {
     return bench("--mode=L --batch=cases");
 }
 
-static void any_editor_gives_the_same_cases(void **state) {
-    (void)state;
+static void any_editor_gives_the_same_cases(void **) {
     static const char *const spellings[] = {
         "--alg=min,max\n4x5:1x5_n\"a #1\"\n",
         "--alg=min,max\r\n4x5:1x5_n\"a #1\"\r\n",
@@ -32,15 +31,13 @@ static void any_editor_gives_the_same_cases(void **state) {
     }
 }
 
-static void settings_pass_in_and_out(void **state) {
-    (void)state;
+static void settings_pass_in_and_out(void **) {
     write_text("inner", "4:1 --sdt=s8,u8,f16");
     assert_exit(list_batch("--alg=min,max --batch=inner 5:1"), EXIT_DONE, "");
     assert_int_equal(summary_count("tests"), 2 + 6);
 }
 
-static void a_file_is_found_beside_those_that_led_to_it(void **state) {
-    (void)state;
+static void a_file_is_found_beside_those_that_led_to_it(void **) {
     assert_int_equal(mkdir("a", 0700) + mkdir("a/b", 0700), 0);
     write_text("a/top", "--batch=b/middle");
     write_text("a/b/middle", "--batch=near --batch=far --batch=\"with space\"");
@@ -52,8 +49,7 @@ static void a_file_is_found_beside_those_that_led_to_it(void **state) {
     assert_int_equal(summary_count("tests"), 3);
 }
 
-static void a_pipe_is_read_once(void **state) {
-    (void)state;
+static void a_pipe_is_read_once(void **) {
     int ends[2];
     assert_int_equal(pipe(ends), 0);
     assert_int_equal(write(ends[1], "4:1 5:1", 7), 7);
@@ -62,8 +58,7 @@ static void a_pipe_is_read_once(void **state) {
     close(ends[0]);
 }
 
-static void errors_name_their_file_and_line(void **state) {
-    (void)state;
+static void errors_name_their_file_and_line(void **) {
     write_text("inner", "# one\r\n--alg=min,\\\r\nmax\r\n--stag=aBx 4:1");
     assert_exit(list_batch("4:1\n--batch=inner"), EXIT_USAGE, "inner:4: --stag=aBx");
     assert_exit(list_batch("4:1\n\n4y4:1"), EXIT_USAGE, "cases:3: problem '4y4:1'");
@@ -78,8 +73,7 @@ static void errors_name_their_file_and_line(void **state) {
     assert_exit(bench("--batch=wide"), EXIT_USAGE, "UTF-16");
 }
 
-static void a_file_cannot_include_itself(void **state) {
-    (void)state;
+static void a_file_cannot_include_itself(void **) {
     assert_exit(list_batch("--batch=./cases"), EXIT_USAGE, "includes itself");
     write_text("other", "--batch=cases");
     assert_exit(list_batch("--batch=other"), EXIT_USAGE,
@@ -93,8 +87,7 @@ static int list_tree(int depth, int width, const char *leaf) {
     char path[16];
     for (int level = 0; level <= depth; level++) {
         snprintf(path, sizeof path, "%d", level);
-        FILE *file = fopen(path, "w");
-        assert_non_null(file);
+        FILE *file = open_file(path, "w");
         for (int i = 0; i < width && level < depth; i++)
             fprintf(file, "--batch=%d\n", level + 1);
         fputs(level < depth ? "" : leaf, file);
@@ -103,8 +96,7 @@ static int list_tree(int depth, int width, const char *leaf) {
     return bench("--mode=L --batch=0");
 }
 
-static void expansion_has_limits(void **state) {
-    (void)state;
+static void expansion_has_limits(void **) {
     assert_exit(list_tree(MAX_BATCH_DEPTH - 1, 1, "4:1"), EXIT_DONE, "listed:1");
     assert_exit(list_tree(MAX_BATCH_DEPTH, 1, "4:1"), EXIT_USAGE, "more than 32 deep");
     assert_exit(list_tree(20, 10, "4:1"), EXIT_USAGE, "more than 10000 times");
@@ -123,7 +115,7 @@ static void expansion_has_limits(void **state) {
                 EXIT_USAGE, "more than 10000000 cases");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_editor_gives_the_same_cases),
         cmocka_unit_test(settings_pass_in_and_out),

@@ -17,10 +17,11 @@ static enum fault {
 static size_t dst_size, scratchpad_size;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
-__typeof__(tenred_primitive_desc_create) __real_tenred_primitive_desc_create,
+/* NOLINTBEGIN(readability-redundant-parentheses): typeof needs them */
+typeof(tenred_primitive_desc_create) __real_tenred_primitive_desc_create,
     __wrap_tenred_primitive_desc_create;
-__typeof__(tenred_primitive_execute) __real_tenred_primitive_execute,
-    __wrap_tenred_primitive_execute;
+typeof(tenred_primitive_execute) __real_tenred_primitive_execute, __wrap_tenred_primitive_execute;
+/* NOLINTEND(readability-redundant-parentheses) */
 
 tenred_status __wrap_tenred_primitive_desc_create(tenred_primitive_desc **pd, tenred_engine *engine,
                                                   const tenred_reduction_desc *desc) {
@@ -68,24 +69,21 @@ static void assert_caught(enum fault which, const char *words, const char *reaso
     assert_int_equal(summary_count("failed"), summary_count("tests"));
 }
 
-static void one_lost_element_in_a_million(void **state) {
-    (void)state;
+static void one_lost_element_in_a_million(void **) {
     assert_caught(DROPS_LAST_ELEMENT,
                   "--alg=sum,mul,min,argmax,l2,var,logsumexp,all 1x1000003:1x1 "
                   "--alg=sum --sdt=bf16 --ddt=bf16 1x1000003:1x1 --sdt=u8 --ddt=u8 1x1000003:1x1",
                   "[0,0] expected");
 }
 
-static void one_element_of_padding(void **state) {
-    (void)state;
+static void one_element_of_padding(void **) {
     assert_caught(READS_PADDING,
                   "--stag=aBx16b --alg=sum,max 1x17x2x2:1x1x2x2 "
                   "--sdt=s8 --ddt=s32 --alg=min,and 1x17x2x2:1x1x2x2",
                   "elements are wrong");
 }
 
-static void one_stray_byte(void **state) {
-    (void)state;
+static void one_stray_byte(void **) {
     assert_caught(WRITES_PAST_DESTINATION, "3x100:3x1", "byte 12 from element zero");
     assert_caught(WRITES_BEFORE_DESTINATION, "3x100:3x1", "byte -1 from element zero");
     assert_caught(WRITES_SECOND_ELEMENT, "--strides=:2x1 3x100:3x1", "byte 4 from element zero");
@@ -94,14 +92,13 @@ static void one_stray_byte(void **state) {
     assert_caught(WRITES_SOURCE, "3x100:3x1", "the source");
 }
 
-static void the_other_modes_check_too(void **state) {
-    (void)state;
+static void the_other_modes_check_too(void **) {
     assert_caught(VARIES, "--mode=B 3x100:3x1", "other bits");
     assert_caught(DROPS_LAST_ELEMENT, "--mode=P --cold-cache=none --max-ms-per-prb=5 3x100:3x1",
                   "timed fill");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_lost_element_in_a_million),
         cmocka_unit_test(one_element_of_padding),

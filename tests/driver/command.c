@@ -7,9 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    MAX_ARGUMENTS = 1024,
-};
+constexpr int MAX_ARGUMENTS = 1024;
 
 char *output;
 
@@ -17,18 +15,17 @@ static FILE *capture;
 static int real_out, real_err;
 static char folder[] = "/tmp/tenred-test-XXXXXX";
 
-void begin_capture(void) {
-    fflush(NULL);
-    capture = tmpfile();
-    assert_non_null(capture);
+void begin_capture() {
+    fflush(nullptr);
+    capture = open_temporary_file();
     real_out = dup(STDOUT_FILENO);
     real_err = dup(STDERR_FILENO);
     dup2(fileno(capture), STDOUT_FILENO);
     dup2(fileno(capture), STDERR_FILENO);
 }
 
-void end_capture(void) {
-    fflush(NULL);
+void end_capture() {
+    fflush(nullptr);
     dup2(real_out, STDOUT_FILENO);
     dup2(real_err, STDERR_FILENO);
     close(real_out);
@@ -48,7 +45,8 @@ int call(int (*command)(int argc, char **argv), const char *format, ...) {
     assert_true(vasprintf(&line, format, args) >= 0);
     va_end(args);
     int argc = 0;
-    for (char *word = strtok_r(line, " ", &position); word; word = strtok_r(NULL, " ", &position)) {
+    for (char *word = strtok_r(line, " ", &position); word;
+         word = strtok_r(nullptr, " ", &position)) {
         assert_true(argc < MAX_ARGUMENTS);
         argv[argc++] = word;
         while ((word = strchr(word, '\t')))
@@ -64,7 +62,7 @@ int call(int (*command)(int argc, char **argv), const char *format, ...) {
 int64_t summary_count(const char *name) {
     const char *summary = strstr(output, "tests:");
     assert_non_null(summary);
-    return strtoll(strstr(summary, name) + strlen(name) + 1, NULL, 10);
+    return strtoll(strstr(summary, name) + strlen(name) + 1, nullptr, 10);
 }
 
 void check_exit(int got, int expected, const char *fragment, const char *file, int line) {
@@ -77,26 +75,22 @@ void check_exit(int got, int expected, const char *fragment, const char *file, i
     _fail(file, line);
 }
 
-int enter_folder(void **state) {
-    (void)state;
+int enter_folder(void **) {
     return mkdtemp(folder) ? chdir(folder) : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     return remove(path);
 }
 
-int leave_folder(void **state) {
-    (void)state;
+int leave_folder(void **) {
     free(output);
-    output = NULL;
+    output = nullptr;
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 void write_bytes(const char *path, const char *bytes, size_t size) {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
+    FILE *file = open_file(path, "wb");
     assert_int_equal(fwrite(bytes, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
 }

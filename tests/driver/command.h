@@ -14,11 +14,12 @@
 /* All that the latest command or capture printed, to either stream. */
 extern char *output;
 
-void begin_capture(void);
-void end_capture(void);
+void begin_capture();
+void end_capture();
 
 /* The line is cut into words at spaces, and a tab becomes a space inside a word. */
-int call(int (*command)(int argc, char **argv), const char *format, ...) PRINTF_LIKE(2);
+[[gnu::format(printf, 2, 3)]] int call(int (*command)(int argc, char **argv), const char *format,
+                                       ...);
 #define bench(...) call(bench_command, __VA_ARGS__)
 
 /* A number of the summary, such as "passed". */

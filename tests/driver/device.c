@@ -10,8 +10,7 @@
 #include <string.h>
 #include <tenred/opencl.h>
 
-static void each_outcome_has_its_exit_status(void **state) {
-    (void)state;
+static void each_outcome_has_its_exit_status(void **) {
     assert_all_pass(bench("--mode=C 3x100:3x1 --mode=R 3x100:3x1 --mode=I 3x100:3x1"), 3);
     assert_exit(bench("--engine=cpu:99 4:1"), EXIT_FAILED, "99");
     assert_exit(bench("1099511627776:1"), EXIT_DONE, "0:SKIPPED");
@@ -23,8 +22,7 @@ static void each_outcome_has_its_exit_status(void **state) {
     assert_exit(call(devices_command, "%s", ""), EXIT_DONE, "(default)");
 }
 
-static void a_reducer_is_checked_against_the_named_algorithm(void **state) {
-    (void)state;
+static void a_reducer_is_checked_against_the_named_algorithm(void **) {
     const char *reducer = "--reducer=" TENRED_SOURCE_DIR "/benchmarks/sum.cl";
     assert_all_pass(bench("%s --fills=2 3x100:3x1", reducer), 1);
     assert_exit(bench("%s --alg=mean 3x100:3x1", reducer), EXIT_FAILED, "0:FAILED");
@@ -32,8 +30,7 @@ static void a_reducer_is_checked_against_the_named_algorithm(void **state) {
     assert_exit(bench("--reducer=absent.cl 3x100:3x1"), EXIT_FAILED, "absent.cl: No such file");
 }
 
-static void timing_reports_what_it_moved(void **state) {
-    (void)state;
+static void timing_reports_what_it_moved(void **) {
     /* A post-op that adds to the destination, and a source that repeats its rows. */
     assert_all_pass(bench("--mode=PF --max-ms-per-prb=5 --perf-template=[%%iobytes%%] 3x100:3x1 "
                           "--cold-cache=none --strides=0x1 --attr-post-ops=sum 3x100:3x1 "
@@ -45,12 +42,10 @@ static void timing_reports_what_it_moved(void **state) {
     assert_contains(output, "geometric mean");
 }
 
-static void saved_tensors_belong_together(void **state) {
-    (void)state;
+static void saved_tensors_belong_together(void **) {
     assert_all_pass(bench("--save=. --fills=2 --offsets=1:1 3x100:3x1"), 1);
     float src[301], dst[4];
-    FILE *files[] = {fopen("0.src", "rb"), fopen("0.dst", "rb")};
-    assert_true(files[0] && files[1]);
+    FILE *files[] = {open_file("0.src", "rb"), open_file("0.dst", "rb")};
     assert_int_equal(fread(src, sizeof *src, 301, files[0]), 300);
     assert_int_equal(fread(dst, sizeof *dst, 4, files[1]), 3);
     fclose(files[0]);
@@ -132,18 +127,16 @@ static bool paste_back(void *engine, const bench_case *c) {
     return true;
 }
 
-static void the_librarys_line_gives_the_same_plan(void **state) {
-    (void)state;
+static void the_librarys_line_gives_the_same_plan(void **) {
     static script s;
-    rig on = rig_open(NULL);
+    rig on = rig_open(nullptr);
     assert_true(script_load(&s, 1, (char *[]){"--random=1000"}));
     assert_true(cases_visit(&s, paste_back, on.engine));
     script_free(&s);
     rig_close(&on);
 }
 
-static void the_verbose_line_runs(void **state) {
-    (void)state;
+static void the_verbose_line_runs(void **) {
     setenv("TENRED_VERBOSE", "1", 1);
     bench("--mode=R --alg=max+argmax --stag=aBx8b --attr-post-ops=relu/ --offsets=1:2 3x9x5:3x1x5");
     unsetenv("TENRED_VERBOSE");
@@ -156,15 +149,15 @@ static void the_verbose_line_runs(void **state) {
     assert_contains(output, "argmax");
 }
 
-static bool has_block_reads(void) {
+static bool has_block_reads() {
     static char extensions[1 << 14];
-    rig on = rig_open(NULL);
+    rig on = rig_open(nullptr);
     assert_int_equal(clGetDeviceInfo(tenred_engine_get_cl_device(on.engine), CL_DEVICE_EXTENSIONS,
-                                     sizeof extensions - 2, extensions, NULL),
+                                     sizeof extensions - 2, extensions, nullptr),
                      CL_SUCCESS);
     rig_close(&on);
     extensions[strlen(extensions)] = ' ';
-    return strstr(extensions, "cl_intel_subgroups ") != NULL;
+    return strstr(extensions, "cl_intel_subgroups ") != nullptr;
 }
 
 static bool reads_blocks(void *engine, const bench_case *c) {
@@ -181,8 +174,7 @@ static bool reads_blocks(void *engine, const bench_case *c) {
 }
 
 /* TENRED_TEST_BLOCK_READS says that the runtime was chosen for having them. */
-static void real_block_reads_run_where_the_device_has_them(void **state) {
-    (void)state;
+static void real_block_reads_run_where_the_device_has_them(void **) {
     static script s;
     char *words[] = {"8x4096:8x1", "64x1024:1x1024"};
     rig on = rig_open(&(tenred_engine_params){.profile = TENRED_PROFILE_INTEL});
@@ -194,7 +186,7 @@ static void real_block_reads_run_where_the_device_has_them(void **state) {
     assert_all_pass(bench("--profile=intel %s %s", words[0], words[1]), 2);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_outcome_has_its_exit_status),
         cmocka_unit_test(a_reducer_is_checked_against_the_named_algorithm),

@@ -17,8 +17,7 @@ static void assert_lists(const char *words, const char *line) {
     assert_string_equal(strstr(output, "--mode=L ") + strlen("--mode=L "), line);
 }
 
-static void lists_multiply(void **state) {
-    (void)state;
+static void lists_multiply(void **) {
     assert_int_equal(count_of("4:1"), 1);
     assert_int_equal(count_of("--alg=sum,max,min --sdt=f32,s8 4:1 5:1"), 12);
     assert_int_equal(count_of("--alg=sum,max 4:1 --sdt=f32,s8 5:1"), 2 + 4);
@@ -29,8 +28,7 @@ static void lists_multiply(void **state) {
     assert_int_equal(count_of("--random=17 4:1"), 18);
 }
 
-static void each_combination_comes_once(void **state) {
-    (void)state;
+static void each_combination_comes_once(void **) {
     count_of("--alg=min,max --sdt=s8,u8 4:1 5:1");
     const char *at = output;
     static const char *const lines[] = {
@@ -41,8 +39,7 @@ static void each_combination_comes_once(void **state) {
         assert_non_null(at = strstr(at, lines[i]));
 }
 
-static void a_line_holds_what_repeats_its_case(void **state) {
-    (void)state;
+static void a_line_holds_what_repeats_its_case(void **) {
     assert_lists("--reduction --allow-enum-tags-only=0 --attr-fpmath=bf16:true --sdt=f32 4:1",
                  "4:1");
     assert_lists("--profile=amd --alg=max --reset 4:1", "--profile=amd 4:1");
@@ -55,15 +52,13 @@ static void a_line_holds_what_repeats_its_case(void **state) {
     assert_lists("--match=^[^5]*$ 5:1 4:1", "4:1");
 }
 
-static void start_skips_and_keeps_the_numbers(void **state) {
-    (void)state;
+static void start_skips_and_keeps_the_numbers(void **) {
     assert_int_equal(count_of("--start=2 4:1 5:1 6:1"), 1);
     assert_int_equal(summary_count("skipped"), 2);
     assert_contains(output, "2:LISTED");
 }
 
-static void wrong_words_name_themselves(void **state) {
-    (void)state;
+static void wrong_words_name_themselves(void **) {
     static const char *const refusals[][2] = {
         {"--colour=red 4:1", "--colour=red is not a flag"},
         {"--alg 4:1", "--alg needs a value"},
@@ -107,8 +102,7 @@ static void wrong_words_name_themselves(void **state) {
     assert_exit(bench("--mode=L 4:1_n%0*d", MAX_NAME_LENGTH + 1, 0), EXIT_USAGE, "longer than 600");
 }
 
-static void post_ops_keep_their_parts(void **state) {
-    (void)state;
+static void post_ops_keep_their_parts(void **) {
     static post_op_chain chain;
     assert_true(parse_post_ops(span_of("sum+ELTWISE_linear:1e+2:-3:1+binary_mul:s8:per_oc:aBx8b+"
                                        "select:f16.3.axb:1.bax+select:u8+sum:0"),
@@ -124,8 +118,7 @@ static void post_ops_keep_their_parts(void **state) {
     assert_true(op[4].operand.mask == 0 && op[4].condition.mask == UINT64_MAX);
 }
 
-static void help_is_there(void **state) {
-    (void)state;
+static void help_is_there(void **) {
     assert_exit(call(plan_command, "--help"), EXIT_DONE, "--source");
     assert_exit(call(devices_command, "--help"), EXIT_DONE, "--engine");
     assert_exit(bench("--help"), EXIT_DONE, "--batch=FILE");
@@ -135,8 +128,7 @@ static void help_is_there(void **state) {
         assert_contains(output, tenred_type_get_info(type)->name);
 }
 
-static void plans_need_no_device(void **state) {
-    (void)state;
+static void plans_need_no_device(void **) {
     assert_exit(call(plan_command, "--profile=amd 1000x1000:1x1000"), EXIT_DONE, "phase");
     assert_exit(call(plan_command, "--profile=amd --source 1000x1000:1x1000"), EXIT_DONE, "kernel");
     assert_exit(call(plan_command, "--profile=amd --source=9 8:1"), EXIT_FAILED, "9");
@@ -146,8 +138,7 @@ static void plans_need_no_device(void **state) {
     assert_exit(call(plan_command, "--source=x 8:1"), EXIT_USAGE, "--source=x");
 }
 
-static void plans_only_the_cases_that_match(void **state) {
-    (void)state;
+static void plans_only_the_cases_that_match(void **) {
     /* 8:3 would fail if it were planned. */
     assert_exit(call(plan_command, "--profile=amd --match=max.*7 --alg=min,max 7:1 8:3 "
                                    "--match= --alg=mul 9:1"),
@@ -157,23 +148,20 @@ static void plans_only_the_cases_that_match(void **state) {
     assert_exit(call(plan_command, "--profile=amd --match=( 4:1"), EXIT_USAGE, "--match=(");
 }
 
-static void the_batch_of_bands_is_planned_in_bands(void **state) {
-    (void)state;
+static void the_batch_of_bands_is_planned_in_bands(void **) {
     assert_exit(call(plan_command, "--profile=cpu --batch=%s/tests/batch/bands", TENRED_SOURCE_DIR),
                 EXIT_DONE, "BANDED 1");
     assert_null(strstr(output, "BANDED 0"));
 }
 
-static void the_tests_fold_forces_four_phases(void **state) {
-    (void)state;
+static void the_tests_fold_forces_four_phases(void **) {
     for (tenred_profile profile = TENRED_PROFILE_CPU; tenred_profile_name(profile); profile++)
         assert_exit(call(plan_command, "--profile=%s --max-fold=2 11x19x13:1x19x13",
                          tenred_profile_name(profile)),
                     EXIT_DONE, "phase 4");
 }
 
-static void random_problems_are_valid_and_repeat(void **state) {
-    (void)state;
+static void random_problems_are_valid_and_repeat(void **) {
     assert_exit(call(plan_command, "--profile=nvidia --random=3000"), EXIT_DONE, "");
     assert_exit(call(plan_command, "--profile=nvidia --random-kind=speed --random=1000"), EXIT_DONE,
                 "");
@@ -181,7 +169,7 @@ static void random_problems_are_valid_and_repeat(void **state) {
     for (int i = 0; i < 3; i++) {
         call(plan_command, "--profile=nvidia --seed=%d --random=5", i / 2);
         lines[i] = output;
-        output = NULL;
+        output = nullptr;
     }
     assert_string_equal(lines[0], lines[1]);
     assert_string_not_equal(lines[0], lines[2]);
@@ -189,7 +177,7 @@ static void random_problems_are_valid_and_repeat(void **state) {
         free(lines[i]);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_multiply),
         cmocka_unit_test(each_combination_comes_once),

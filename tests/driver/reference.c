@@ -110,13 +110,12 @@ static bool accepts(const example *e, long double answer) {
         store_real(r.src, e->values[i < 2 ? i : 2], tensor_element(&src, i));
     store_real(r.dst, answer, result);
     verdict v;
-    assert_true(judge(&r, &(evidence){&src, &dst, &dst, NULL}, &v));
+    assert_true(judge(&r, &(evidence){&src, &dst, &dst, nullptr}, &v));
     test_free(src.bytes);
     return v.wrong == 0;
 }
 
-static void right_answers_pass_and_wrong_ones_fail(void **state) {
-    (void)state;
+static void right_answers_pass_and_wrong_ones_fail(void **) {
     for (const example *e = examples; e < examples + COUNT_OF(examples); e++) {
         if (!accepts(e, e->right))
             fail_msg("%s refused %Lg", e->flags, e->right);
@@ -125,8 +124,7 @@ static void right_answers_pass_and_wrong_ones_fail(void **state) {
     }
 }
 
-static void narrow_floats_round_to_even(void **state) {
-    (void)state;
+static void narrow_floats_round_to_even(void **) {
     static const struct {
         tenred_type type;
         unsigned one, highest; /* their bits */
@@ -153,8 +151,7 @@ static void narrow_floats_round_to_even(void **state) {
     }
 }
 
-static void walks_follow_the_blocks(void **state) {
-    (void)state;
+static void walks_follow_the_blocks(void **) {
     tenred_memory_desc md;
     assert_ok(tenred_memory_desc_init(&md, TENRED_U8, 3, (int64_t[]){5, 19, 3}, "ABc2b4a3b"));
     walk w = walk_over(&md, UINT32_MAX, false);
@@ -171,11 +168,11 @@ static void walks_follow_the_blocks(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(right_answers_pass_and_wrong_ones_fail),
         cmocka_unit_test(narrow_floats_round_to_even),
         cmocka_unit_test(walks_follow_the_blocks),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -27,8 +27,7 @@ static const char *filled(const char *template, const char *name) {
     return output;
 }
 
-static void fields_take_a_statistic_and_a_unit(void **state) {
-    (void)state;
+static void fields_take_a_statistic_and_a_unit(void **) {
     assert_string_equal(filled("%time% %-time% %0time% %+time%", ""), "4 1 5 8\n");
     assert_string_equal(filled("%Gbw% %-Gbw% %Miobytes% %iobytes%", ""), "2 8 8 8000000\n");
     assert_string_equal(filled("%limit% %share%%% %empty% %ctime%", ""), "3 75% 0.002 250\n");
@@ -37,8 +36,7 @@ static void fields_take_a_statistic_and_a_unit(void **state) {
     assert_contains(filled("def", "pool"), "75.0%");
 }
 
-static void a_name_stays_one_field_of_text(void **state) {
-    (void)state;
+static void a_name_stays_one_field_of_text(void **) {
     assert_string_equal(filled("%name%,%idx%", "a,\"b\""), "\"a,\"\"b\"\"\",7\n");
     assert_string_equal(filled("%name%,", "=1+1"), "\"'=1+1\",\n");
     assert_string_equal(filled("%name%,", " @x"), "\"' @x\",\n");
@@ -47,8 +45,7 @@ static void a_name_stays_one_field_of_text(void **state) {
                                               "\" --axes=0,1 4x4:1x1\",8000000,4,2,3,75,0.002\n");
 }
 
-static void a_gpu_without_a_driver_gets_advice(void **state) {
-    (void)state;
+static void a_gpu_without_a_driver_gets_advice(void **) {
     assert_int_equal(mkdir("gpu", 0700) + mkdir("network", 0700), 0);
     write_text("gpu/class", "0x030200\n");
     write_text("gpu/vendor", "0x10de\n");
@@ -71,7 +68,7 @@ static void a_gpu_without_a_driver_gets_advice(void **state) {
     assert_string_equal(output, "");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fields_take_a_statistic_and_a_unit),
         cmocka_unit_test(a_name_stays_one_field_of_text),

@@ -14,16 +14,14 @@ typedef struct slot {
 
 static const digest key = {1, 2};
 
-static size_t load(void *user, const char *name, void *data, size_t capacity) {
-    (void)name;
+static size_t load(void *user, const char *, void *data, size_t capacity) {
     const slot *kept = user;
     if (kept->size > 0 && kept->size <= capacity)
         memcpy(data, kept->data, kept->size);
     return kept->size;
 }
 
-static void store(void *user, const char *name, const void *data, size_t size) {
-    (void)name;
+static void store(void *user, const char *, const void *data, size_t size) {
     slot *kept = user;
     free(kept->data);
     *kept = (slot){memcpy(malloc(size + 1), data, size), size};
@@ -60,7 +58,7 @@ static void check_as_binary(const tenred_binary_store *shelf, const uint8_t *dat
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    slot kept = {0};
+    slot kept = {};
     const tenred_binary_store shelf = {load, store, &kept};
     check_as_entry(&shelf, data, size);
     if (size > 0)

@@ -9,16 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    MOST_CASES = 64,
-};
+constexpr int MOST_CASES = 64;
 
 static bool count_case(void *count, const bench_case *c) {
     ++*(int64_t *)count;
-    return strchr(c->line, ':') != NULL;
+    return strchr(c->line, ':') != nullptr;
 }
 
-static void expand(void) {
+static void expand() {
     static script s;
     int64_t counted, visited = 0;
     failure_set("%s", "");

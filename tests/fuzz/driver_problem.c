@@ -6,17 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_WORDS = 64,
-    MOST_CASES = 16,
-};
+constexpr int MOST_WORDS = 64;
+constexpr int MOST_CASES = 16;
 
 static bool plan_case(void *engine, const bench_case *c) {
     static problem p;
-    tenred_primitive_desc *pd = NULL;
+    tenred_primitive_desc *pd = nullptr;
     if (!*c->request.reducer_path && problem_from_shapes(&p, &c->request, &c->shapes))
         tenred_primitive_desc_create(&pd, engine, &p.desc);
-    if (pd && tenred_primitive_desc_print(pd, TENRED_TEXT_PROBLEM, 0, NULL, 0) == 0)
+    if (pd && tenred_primitive_desc_print(pd, TENRED_TEXT_PROBLEM, 0, nullptr, 0) == 0)
         abort();
     tenred_primitive_desc_destroy(pd);
     return true;
@@ -33,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     s.words = words;
     s.count = 0;
     for (char *each = strtok_r(text, " \n", &position); each && s.count < MOST_WORDS;
-         each = strtok_r(NULL, " \n", &position))
+         each = strtok_r(nullptr, " \n", &position))
         words[s.count++].text = each;
 
     int64_t count;

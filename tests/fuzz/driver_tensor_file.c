@@ -11,7 +11,7 @@ static void require(bool promise) {
         abort();
 }
 
-static void require_plain_message(void) {
+static void require_plain_message() {
     require(*failure_text());
     for (const char *at = failure_text(); *at; at++)
         require(*at == '\n' || ((unsigned char)*at >= ' ' && *at != 0x7F));
@@ -22,7 +22,7 @@ static bool read_tensor(const uint8_t *data, size_t size, uint64_t known_size, c
     reader in = {.file = fmemopen((void *)data, size, "rb"), .size = known_size};
     require(in.file);
     tensor_header header;
-    char *elements = NULL;
+    char *elements = nullptr;
     if (header_read(&in, name, &header)) {
         uint64_t expected;
         require(shape_size(&header.shape, header.element_size, &expected));
@@ -41,7 +41,7 @@ static bool read_tensor(const uint8_t *data, size_t size, uint64_t known_size, c
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const char *names[] = {NULL, "a"};
+    const char *names[] = {nullptr, "a"};
     for (size_t i = 0; size > 0 && i < COUNT_OF(names); i++)
         require(read_tensor(data, size, size, names[i]) ==
                 read_tensor(data, size, UNKNOWN_SIZE, names[i]));

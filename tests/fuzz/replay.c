@@ -1,7 +1,6 @@
 /* Runs a fuzz target on the files that it is given, with any compiler and no libFuzzer. */
 #include "fuzz.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -16,8 +16,7 @@ static void random_bytes(line *l) {
     expect(l, TENRED_ARGMAX, best);
 }
 
-void reads_may_be_misaligned_or_partial(void **state) {
-    (void)state;
+void reads_may_be_misaligned_or_partial(void **) {
     in_layout(&s8_kit, along_middle(&s8_kit, "abc", 2, 33, 1), random_bytes);
     in_layout(&s8_kit, along_middle(&s8_kit, "abc", 2, 8, 33), random_bytes);
     in_layout(&s8_kit, along_middle(&s8_kit, "abc", 2, 8, 17), random_bytes);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DISTINCT_ITEMS 3
+constexpr int DISTINCT_ITEMS = 3;
 
 static const kit invariant = {
     .desc = {.src.type = TENRED_F32,
@@ -74,8 +74,7 @@ static void compare_batches(const rig *on, int64_t n, int64_t inner) {
     free(wanted);
 }
 
-void a_batch_changes_no_bits(void **state) {
-    (void)state;
+void a_batch_changes_no_bits(void **) {
     static const int64_t items[][2] = {{200003, 1}, {1031, 1},   {7, 1},
                                        {37, 3},     {100003, 3}, {263, 67}};
     target targets[MAX_TARGETS];
@@ -85,8 +84,7 @@ void a_batch_changes_no_bits(void **state) {
     }
 }
 
-void runs_repeat_their_bits(void **state) {
-    (void)state;
+void runs_repeat_their_bits(void **) {
     const batch rows = {.size = 1, .n = 1 << 20, .inner = 1};
     target targets[MAX_TARGETS];
     for (int i = 0, count = targets_for_examples(targets); i < count; i++) {

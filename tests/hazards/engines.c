@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_RIGS 32
+constexpr int MAX_RIGS = 32;
 
 static struct {
     target opened_for;
@@ -12,8 +12,8 @@ static struct {
 } rigs[MAX_RIGS];
 static int rig_count;
 
-bool runs_full_matrix(void) {
-    return getenv("TENRED_TEST_MATRIX") != NULL;
+bool runs_full_matrix() {
+    return getenv("TENRED_TEST_MATRIX") != nullptr;
 }
 
 static bool is_asked_for(target one) {
@@ -23,7 +23,7 @@ static bool is_asked_for(target one) {
 }
 
 static bool device_has(tenred_backend backend) {
-    tenred_engine *engine = NULL;
+    tenred_engine *engine = nullptr;
     tenred_status status =
         tenred_engine_create(&engine, &(tenred_engine_params){.backend = backend});
     if (status != TENRED_UNSUPPORTED)
@@ -76,8 +76,7 @@ const rig *rig_for(target wanted, int64_t max_fold) {
     return &rigs[rig_count++].opened;
 }
 
-int close_rigs(void **state) {
-    (void)state;
+int close_rigs(void **) {
     for (; rig_count > 0; rig_count--) {
         rig *last = &rigs[rig_count - 1].opened;
         const tenred_device_info *device = tenred_engine_get_device(last->engine);
@@ -91,7 +90,7 @@ int close_rigs(void **state) {
 }
 
 tenred_plan_info plan_of(const rig *on, const tenred_reduction_desc *desc) {
-    tenred_primitive_desc *pd = NULL;
+    tenred_primitive_desc *pd = nullptr;
     assert_ok(tenred_primitive_desc_create(&pd, on->engine, desc));
     tenred_plan_info info = tenred_primitive_desc_get_plan(pd);
     tenred_primitive_desc_destroy(pd);
@@ -100,7 +99,7 @@ tenred_plan_info plan_of(const rig *on, const tenred_reduction_desc *desc) {
 
 const char *text_of(const rig *on, const tenred_reduction_desc *desc, tenred_text what) {
     static char text[8192];
-    tenred_primitive_desc *pd = NULL;
+    tenred_primitive_desc *pd = nullptr;
     assert_ok(tenred_primitive_desc_create(&pd, on->engine, desc));
     assert_in_range(tenred_primitive_desc_print(pd, what, 0, text, sizeof text), 1,
                     sizeof text - 1);

@@ -4,7 +4,7 @@
 
 #include "support/support.h"
 
-#define MAX_TARGETS 5
+constexpr int MAX_TARGETS = 5;
 
 /* A family of schedules, on one sub-group back end. */
 typedef struct target {
@@ -14,7 +14,7 @@ typedef struct target {
 
 /* Whether TENRED_TEST_MATRIX asks for more than a sample: for "all" targets, for the "cpu"
  * schedules, or for the GPU schedules on the back end that it names. */
-bool runs_full_matrix(void);
+bool runs_full_matrix();
 
 /* Both return the count. The first lists the CPU schedules, then the GPU schedules on each back
  * end of the device; in a sample, on its best alone. The second has, in a sample, only what the

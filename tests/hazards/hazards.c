@@ -65,5 +65,5 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {HAZARDS(LIST_HAZARD)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, close_rigs);
+    return cmocka_run_group_tests(tests, nullptr, close_rigs);
 }

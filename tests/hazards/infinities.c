@@ -19,8 +19,7 @@ static void two_infinities_in_norms(line *l) {
     expect(l, TENRED_LOGSUMEXP, INFINITY);
 }
 
-void infinity_stays_infinite(void **state) {
-    (void)state;
+void infinity_stays_infinite(void **) {
     at_length(&f32_sums, 3, one_infinity);
     on_every_schedule(&f32_sums, one_infinity);
     on_every_schedule(&f32_norms, two_infinities_in_norms);
@@ -38,8 +37,7 @@ static void beyond_the_range_of_exp(line *l) {
     expect_near(l, TENRED_LOGSUMEXP, l->x[0] + logl(l->n), LOGSUMEXP_BOUND);
 }
 
-void logsumexp_shifts_safely(void **state) {
-    (void)state;
+void logsumexp_shifts_safely(void **) {
     at_length(&f32_norms, 8192, all_masked_but_one);
     at_length(&f32_norms, 2, beyond_the_range_of_exp);
     on_every_schedule(&f32_norms, all_masked_but_one);

@@ -8,8 +8,7 @@ static void marked_ones(line *l) {
     expect(l, TENRED_SUM, l->n + mark);
 }
 
-void any_length_launches(void **state) {
-    (void)state;
+void any_length_launches(void **) {
     in_layout(&f32_sums, along_middle(&f32_sums, "abc", 524281, 1, 1), marked_ones);
     const int last_power = runs_full_matrix() ? 18 : 13;
     for (int k = 1; k <= last_power; k++) {

@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* Rounds go on until there were this many lines, unless those are long. */
-#define WANTED_LINES 210
-#define ENOUGH_ELEMENTS (1 << 19)
-#define MIN_ROUNDS 3
+constexpr int WANTED_LINES = 210;
+constexpr int ENOUGH_ELEMENTS = 1 << 19;
+constexpr int MIN_ROUNDS = 3;
 
 void fill(line *l, long double value) {
     for (int64_t i = 0; i < l->n; i++)

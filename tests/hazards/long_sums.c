@@ -17,8 +17,7 @@ static void equal_fractions(line *l) {
     expect(l, TENRED_VAR, 0);
 }
 
-void long_sums_do_not_stall(void **state) {
-    (void)state;
+void long_sums_do_not_stall(void **) {
     in_layout(&f32_sums, along_middle(&f32_sums, "abc", 1, 20000000, 2), ones);
     at_length(&f32_sums, 1 << 22, equal_fractions);
     on_every_schedule(&f32_sums, equal_fractions);

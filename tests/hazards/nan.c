@@ -29,8 +29,7 @@ static void one_nan_in_norms(line *l) {
     expect(l, TENRED_ARGMAX, l->place);
 }
 
-void nan_wins_at_every_place(void **state) {
-    (void)state;
+void nan_wins_at_every_place(void **) {
     for (int n = 1; n <= 70; n++)
         in_layout(&f32_order, along_middle(&f32_order, "abc", n, n, 1), one_nan);
     on_every_schedule(&f32_order, one_nan);

@@ -19,8 +19,7 @@ static void the_largest_halves(line *l) {
     expect_near(l, TENRED_SUM, 65504.0L * l->n, SUM_BOUND);
 }
 
-void narrow_sources_accumulate_widely(void **state) {
-    (void)state;
+void narrow_sources_accumulate_widely(void **) {
     layout images = along_middle(&f16_kit, "abc", 16, 257, 256);
     images.axes[images.axis_count++] = 2;
     in_layout(&f16_kit, images, ones);

@@ -56,8 +56,7 @@ static void everywhere(const kit *uses, hazard *write) {
     on_every_padded_schedule(uses, write);
 }
 
-void neutral_elements_leave_no_trace(void **state) {
-    (void)state;
+void neutral_elements_leave_no_trace(void **) {
     everywhere(&lowest_kit, near_the_lowest);
     everywhere(&highest_kit, near_the_highest);
     everywhere(&zero_kit, none_is_zero);

@@ -14,8 +14,7 @@ static void the_mean_of_minus_ones(line *l) {
     expect(l, TENRED_VAR, 0);
 }
 
-void padding_is_not_counted(void **state) {
-    (void)state;
+void padding_is_not_counted(void **) {
     layout channels = {.axes = {1}, .axis_count = 1};
     const int64_t dims[] = {1, 17, 2, 2};
     assert_ok(tenred_memory_desc_init(&channels.src, TENRED_F32, 4, dims, "aBcd16b"));

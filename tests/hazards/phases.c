@@ -15,8 +15,7 @@ static void roots_and_logarithms(line *l) {
     expect_near(l, TENRED_LOGSUMEXP, 4 + logl(l->n), LOGSUMEXP_BOUND);
 }
 
-void only_the_last_phase_finishes(void **state) {
-    (void)state;
+void only_the_last_phase_finishes(void **) {
     on_every_schedule(&s8_kit, a_mean_with_post_ops);
     on_every_schedule(&f32_norms, roots_and_logarithms);
 }

@@ -13,8 +13,7 @@ static void lone_elements(line *l) {
     expect(l, TENRED_VAR, 0);
 }
 
-void every_element_is_squared(void **state) {
-    (void)state;
+void every_element_is_squared(void **) {
     static const int lengths[] = {5, 7, 771};
     for (int i = 0; i < COUNT_OF(lengths); i++)
         at_length(&f32_sums, lengths[i], minus_threes);
@@ -31,8 +30,7 @@ static void fours_and_a_nine(line *l) {
     expect_near(l, TENRED_NORM_LP_SUM, powl(8 * (l->n - 1) + 27, 1 / 1.5L), NORM_BOUND);
 }
 
-void p_may_be_a_fraction(void **state) {
-    (void)state;
+void p_may_be_a_fraction(void **) {
     at_length(&f32_norms, 2, fours_and_a_nine);
     on_every_schedule(&f32_norms, fours_and_a_nine);
 }

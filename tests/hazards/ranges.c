@@ -18,8 +18,7 @@ static void one_giant_among_dwarfs(line *l) {
     expect_near(l, TENRED_NORM_LP_SUM, 1e30L, NORM_BOUND);
 }
 
-void squares_stay_in_range(void **state) {
-    (void)state;
+void squares_stay_in_range(void **) {
     at_length(&f32_norms, 2, three_four_five);
     on_every_schedule(&f32_norms, three_four_five);
     on_every_schedule(&f32_norms, one_giant_among_dwarfs);
@@ -31,8 +30,7 @@ static void zeros_beside_eps(line *l) {
     expect_near(l, TENRED_NORM_LP_MAX, 1e20L, NORM_BOUND);
 }
 
-void eps_may_lie_beyond_the_accumulator(void **state) {
-    (void)state;
+void eps_may_lie_beyond_the_accumulator(void **) {
     const kit beyond = {.desc = {.src.type = TENRED_F16,
                                  .outputs = {{OUTPUT(NORM_LP_SUM, F32), .p = 2, .eps = 1e-60},
                                              {OUTPUT(NORM_LP_MAX, F32), .p = 3, .eps = 1e60}}}};
@@ -77,8 +75,7 @@ static void a_slow_ramp_of_high_powers(line *l) {
     }
 }
 
-void rescaling_at_every_step_loses_nothing(void **state) {
-    (void)state;
+void rescaling_at_every_step_loses_nothing(void **) {
     on_every_schedule(&f32_norms, a_slow_ramp);
     on_every_schedule_at_length(&f32_norms, a_slow_ramp);
     if (runs_full_matrix()) {

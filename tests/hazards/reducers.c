@@ -50,8 +50,7 @@ static void only_nans(line *l) {
     expect_custom(l, 2, 0);
 }
 
-void a_users_reducer_runs_everywhere(void **state) {
-    (void)state;
+void a_users_reducer_runs_everywhere(void **) {
     on_every_schedule(&above, one_above_and_a_nan);
     on_every_schedule(&above, all_above);
     on_every_schedule(&above, only_nans);
@@ -71,8 +70,7 @@ static void three_times_the_sum(line *l) {
 
 /* The library's kernels have each of these names too, before the reducer or after it. The source
  * is also saved as some editors do: with a byte order mark, CRLF and no last newline. */
-void a_users_names_are_their_own(void **state) {
-    (void)state;
+void a_users_names_are_their_own(void **) {
     const kit names =
         custom_s32("\xEF\xBB\xBF#define BATCH 3\r\n"
                    "# define COLUMNS(x) \\\r\n    ((x) * BATCH)\r\n"
@@ -129,8 +127,7 @@ static void a_narrow_majority(line *l) {
     expect_custom(l, 0, l->number % 32);
 }
 
-void a_users_state_may_be_large(void **state) {
-    (void)state;
+void a_users_state_may_be_large(void **) {
     const kit histogram = custom_s32(HISTOGRAM, TENRED_MAX_STATE_SIZE);
     at_length(&histogram, 32 * 9 + 1, a_narrow_majority);
     if (runs_full_matrix())
@@ -142,16 +139,15 @@ static void assert_refused(const rig *on, const char *source, const char *fragme
     const kit wrong = custom_s32(source, 0);
     const layout row = along_middle(&wrong, "abc", 1, 100, 1);
     const tenred_reduction_desc desc = describe(&wrong, &row);
-    tenred_primitive_desc *pd = NULL;
-    tenred_primitive *primitive = NULL;
+    tenred_primitive_desc *pd = nullptr;
+    tenred_primitive *primitive = nullptr;
     assert_ok(tenred_primitive_desc_create(&pd, on->engine, &desc));
     assert_fails(tenred_primitive_create(&primitive, pd), TENRED_BUILD_FAILED, fragment);
     assert_null(primitive);
     tenred_primitive_desc_destroy(pd);
 }
 
-void a_users_mistakes_are_named(void **state) {
-    (void)state;
+void a_users_mistakes_are_named(void **) {
     target targets[MAX_TARGETS];
     targets_for_examples(targets);
     const rig *on = rig_for(targets[0], 0);

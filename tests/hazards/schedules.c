@@ -6,11 +6,11 @@
 #include <string.h>
 
 /* Enough for the planner to specialise its programs. */
-#define CPU_SIZE (300 << 10)
-#define GPU_SIZE (72 << 10)
-#define MAX_SIZE (32 << 20)
+constexpr int CPU_SIZE = 300 << 10;
+constexpr int GPU_SIZE = 72 << 10;
+constexpr int MAX_SIZE = 32 << 20;
 /* More than a sector, which the staged schedule would read whole. */
-#define SPACING 40
+constexpr int SPACING = 40;
 
 typedef struct way {
     const char *schedule;
@@ -74,7 +74,7 @@ static bool is_for_cpu(const way *how) {
 }
 
 static bool is_by_rows(const way *how) {
-    return strstr(how->tag, "ac") != NULL;
+    return strstr(how->tag, "ac") != nullptr;
 }
 
 static bool reads_blocks(const way *how) {
@@ -159,7 +159,7 @@ static bool run_each_algorithm(trial t, hazard *write) {
         kit part = *whole;
         part.is_part = true;
         memset(part.desc.outputs, 0, sizeof part.desc.outputs);
-        part.desc.reducer = alg == TENRED_CUSTOM ? whole->desc.reducer : (tenred_reducer){0};
+        part.desc.reducer = alg == TENRED_CUSTOM ? whole->desc.reducer : (tenred_reducer){};
         int count = 0;
         for (int k = 0; k < TENRED_MAX_OUTPUTS; k++) {
             if (whole->desc.outputs[k].alg == alg)

@@ -5,7 +5,7 @@
 
 #include "hazards/lines.h"
 
-#define KIT_TURNS 9
+constexpr int KIT_TURNS = 9;
 
 void on_every_schedule(const kit *uses, hazard *write);
 /* With the reduced axis in blocks that it does not fill. */

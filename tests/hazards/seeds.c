@@ -29,8 +29,7 @@ static void all_at_a_limit_of_s64(line *l) {
     expect(l, TENRED_ARGMIN, 0);
 }
 
-void no_seed_is_finite(void **state) {
-    (void)state;
+void no_seed_is_finite(void **) {
     at_length(&f32_order, 5, all_minus_infinity);
     at_length(&s32_kit, 5, all_lowest_s32);
     on_every_schedule(&f32_order, all_minus_infinity);
@@ -56,8 +55,7 @@ static void all_at_a_limit_of_e4m3(line *l) {
     expect(l, TENRED_ARGMIN, 0);
 }
 
-void types_without_infinity_have_seeds(void **state) {
-    (void)state;
+void types_without_infinity_have_seeds(void **) {
     at_length(&e4m3_kit, 2, small_fractions);
     on_every_schedule(&e4m3_kit, small_fractions);
     on_every_schedule(&e4m3_kit, all_at_a_limit_of_e4m3);
@@ -75,8 +73,7 @@ static void no_halves(line *l) {
     expect(l, TENRED_MIN, INFINITY);
 }
 
-void empty_lines_give_identities(void **state) {
-    (void)state;
+void empty_lines_give_identities(void **) {
     at_length(&f32_sums, 0, no_floats);
     at_length(&f16_kit, 0, no_halves);
 }

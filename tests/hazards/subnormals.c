@@ -28,8 +28,7 @@ static void subnormal_halves(line *l) {
     expect(l, TENRED_MIN, -0x1p-24);
 }
 
-void subnormals_and_zeros_keep_their_order(void **state) {
-    (void)state;
+void subnormals_and_zeros_keep_their_order(void **) {
     at_length(&f32_order, 2, the_least_subnormal);
     on_every_schedule(&f32_order, the_least_subnormal);
     on_every_schedule(&f32_order, zeros_tie);

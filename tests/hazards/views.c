@@ -23,8 +23,7 @@ static void a_count(line *l) {
     expect(l, TENRED_SUM, l->n * first + (long double)l->n * (l->n - 1) / 2);
 }
 
-void offsets_and_strides_are_kept(void **state) {
-    (void)state;
+void offsets_and_strides_are_kept(void **) {
     in_layout(&f32_order, whole_view(2, 20, 32, 1), two_rows_of_a_count);
     in_layout(&f32_sums, whole_view(2, 20, 32, 1), two_rows_of_a_count);
     on_every_schedule(&s64_kit, a_count);
@@ -36,8 +35,7 @@ static void one_nine(line *l) {
     expect(l, TENRED_ARGMAX, l->place);
 }
 
-void an_index_is_logical(void **state) {
-    (void)state;
+void an_index_is_logical(void **) {
     in_layout(&f32_order, whole_view(3, 2, 1, 3), one_nine);
     layout shuffled = {.axes = {3, 4, 1}, .axis_count = 3};
     const int64_t dims[] = {2, 3, 11, 5, 7};

@@ -44,7 +44,7 @@ void args_destroy(tenred_args *args) {
     for (int k = 0; k < TENRED_MAX_OUTPUTS; k++)
         tenred_memory_destroy(args->dst[k].memory);
     tenred_memory_destroy(args->scratchpad.memory);
-    *args = (tenred_args){0};
+    *args = (tenred_args){};
 }
 
 void assert_sums(tenred_stream *stream, const matrix *made, tenred_arg dst) {

@@ -7,7 +7,7 @@ static shelf_entry *find(shelf *kept, const char *key) {
     for (int i = 0; i < kept->count; i++)
         if (strcmp(kept->entries[i].key, key) == 0)
             return &kept->entries[i];
-    return NULL;
+    return nullptr;
 }
 
 static size_t load(void *user, const char *key, void *data, size_t capacity) {

@@ -4,14 +4,15 @@
 
 spy_state spy;
 
-int spy_reset(void **state) {
-    (void)state;
-    spy = (spy_state){0};
+int spy_reset(void **) {
+    spy = (spy_state){};
     return 0;
 }
 
 bool spy_fails(const char *call) {
-    if (spy.calls_until_failure == 0 || --spy.calls_until_failure > 0)
+    if (spy.calls_until_failure == 0)
+        return false;
+    if (--spy.calls_until_failure > 0)
         return false;
     spy.failed_call = call;
     return true;

@@ -17,9 +17,8 @@ typedef struct spy_answer {
 } spy_answer;
 
 #define ANSWER(name, type, ...)                                                                    \
-    { name, (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}) }
-#define ANSWER_TEXT(name, text)                                                                    \
-    { name, text, sizeof(text) }
+    {name, (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__})}
+#define ANSWER_TEXT(name, text) {name, text, sizeof(text)}
 
 /* How the driver behaves; zeros leave it as it is. */
 typedef struct spy_driver {

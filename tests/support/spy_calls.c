@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define FAILURE CL_OUT_OF_RESOURCES
-#define PLATFORM_NOT_FOUND_KHR (-1001)
+constexpr int PLATFORM_NOT_FOUND_KHR = -1001;
 #define INTEL_LARGE_BUFFER_OPTION " -cl-intel-greater-than-4GB-buffer-required"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): lists of arguments bring their own
@@ -59,13 +59,13 @@
 #define WAITS cl_uint wait_count, const cl_event *wait_list, cl_event *done
 
 static void *count_block(void *block) {
-    spy.live_blocks += block != NULL;
+    spy.live_blocks += block != nullptr;
     spy.allocations++;
     return block;
 }
 
 static void *count_object(void *object) {
-    spy.live_objects += object != NULL;
+    spy.live_objects += object != nullptr;
     return object;
 }
 
@@ -76,7 +76,7 @@ static cl_int count_event(cl_int code, const cl_event *done) {
 
 static void *refuse(cl_int *code, cl_int failure) {
     *code = failure;
-    return NULL;
+    return nullptr;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
@@ -125,26 +125,26 @@ WRAP_REFERENCE(clReleaseKernel, cl_kernel, -1)
 WRAP_REFERENCE(clReleaseEvent, cl_event, -1)
 
 WRAP(malloc, void *, (size_t size)) {
-    return spy_fails("malloc") ? NULL : count_block(REAL(malloc)(size));
+    return spy_fails("malloc") ? nullptr : count_block(REAL(malloc)(size));
 }
 
 WRAP(calloc, void *, (size_t count, size_t size)) {
-    return spy_fails("calloc") ? NULL : count_block(REAL(calloc)(count, size));
+    return spy_fails("calloc") ? nullptr : count_block(REAL(calloc)(count, size));
 }
 
 WRAP(strdup, char *, (const char *string)) {
-    return spy_fails("strdup") ? NULL : count_block(REAL(strdup)(string));
+    return spy_fails("strdup") ? nullptr : count_block(REAL(strdup)(string));
 }
 
 WRAP(realloc, void *, (void *block, size_t size)) {
     if (spy_fails("realloc"))
-        return NULL;
-    spy.live_blocks -= block != NULL;
+        return nullptr;
+    spy.live_blocks -= block != nullptr;
     return count_block(REAL(realloc)(block, size));
 }
 
 WRAP(free, void, (void *block)) {
-    spy.live_blocks -= block != NULL;
+    spy.live_blocks -= block != nullptr;
     REAL(free)(block);
 }
 
@@ -155,7 +155,7 @@ WRAP(clGetPlatformIDs, cl_int, (cl_uint capacity, cl_platform_id *platforms, cl_
         return PLATFORM_NOT_FOUND_KHR;
     if (!spy.driver.has_broken_first_platform)
         return REAL(clGetPlatformIDs)(capacity, platforms, count);
-    platforms[0] = NULL;
+    platforms[0] = nullptr;
     cl_int code = REAL(clGetPlatformIDs)(capacity - 1, platforms + 1, count);
     ++*count;
     return code;
@@ -204,7 +204,7 @@ WRAP(clBuildProgram, cl_int,
         return CL_BUILD_PROGRAM_FAILURE;
     spy.builds++;
     if (program == spy.last_with_kernel) /* a new program, with the handle of one that is gone */
-        spy.last_with_kernel = NULL;
+        spy.last_with_kernel = nullptr;
     snprintf(spy.build_options, sizeof spy.build_options, "%s", options);
     /* The real driver is not an Intel GPU's. */
     char known[sizeof spy.build_options];
@@ -235,7 +235,7 @@ WRAP(clGetKernelWorkGroupInfo, cl_int, (cl_kernel kernel, cl_device_id device, Q
         *(size_t *)value = spy.driver.kernel_group_limit;
     if (what == CL_KERNEL_LOCAL_MEM_SIZE && spy.driver.local_memory_per_item) {
         size_t required[3];
-        code = REAL(clGetKernelWorkGroupInfo)(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
+        code = REAL(clGetKernelWorkGroupInfo)(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, nullptr);
         *(cl_ulong *)value = required[0] * spy.driver.local_memory_per_item;
     }
     return code;

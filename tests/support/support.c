@@ -22,9 +22,9 @@ void check_status(tenred_status got, tenred_status expected, const char *fragmen
 }
 
 rig rig_open(const tenred_engine_params *params) {
-    rig opened = {0};
+    rig opened = {};
     assert_ok(tenred_engine_create(&opened.engine, params));
-    assert_ok(tenred_stream_create(&opened.stream, opened.engine, NULL));
+    assert_ok(tenred_stream_create(&opened.stream, opened.engine, nullptr));
     return opened;
 }
 
@@ -32,12 +32,12 @@ void rig_close(rig *opened) {
     assert_ok(tenred_stream_wait(opened->stream));
     tenred_stream_destroy(opened->stream);
     tenred_engine_destroy(opened->engine);
-    *opened = (rig){0};
+    *opened = (rig){};
 }
 
 int rig_setup(void **state) {
     static rig shared;
-    shared = rig_open(NULL);
+    shared = rig_open(nullptr);
     *state = &shared;
     return 0;
 }
@@ -49,7 +49,7 @@ int rig_teardown(void **state) {
 }
 
 tenred_memory *upload(const rig *on, const void *data, size_t size) {
-    tenred_memory *memory = NULL;
+    tenred_memory *memory = nullptr;
     assert_ok(tenred_memory_create(&memory, on->engine, size));
     if (data)
         assert_ok(tenred_memory_write(memory, on->stream, 0, data, size));
@@ -57,12 +57,24 @@ tenred_memory *upload(const rig *on, const void *data, size_t size) {
 }
 
 tenred_primitive *make_primitive(tenred_engine *engine, const tenred_reduction_desc *desc) {
-    tenred_primitive_desc *pd = NULL;
-    tenred_primitive *primitive = NULL;
+    tenred_primitive_desc *pd = nullptr;
+    tenred_primitive *primitive = nullptr;
     assert_ok(tenred_primitive_desc_create(&pd, engine, desc));
     assert_ok(tenred_primitive_create(&primitive, pd));
     tenred_primitive_desc_destroy(pd);
     return primitive;
+}
+
+FILE *open_file(const char *path, const char *mode) {
+    FILE *file = fopen(path, mode);
+    assert_non_null(file);
+    return file;
+}
+
+FILE *open_temporary_file() {
+    FILE *file = tmpfile();
+    assert_non_null(file);
+    return file;
 }
 
 int64_t random_below(uint64_t *seed, int64_t bound) {

@@ -6,13 +6,14 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <cmocka.h>
 #include <tenred/tenred.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
-#define assert_ok(call) check_status(call, TENRED_OK, NULL, __FILE__, __LINE__)
+#define assert_ok(call) check_status(call, TENRED_OK, nullptr, __FILE__, __LINE__)
 /* The call gives `status`, and a message that holds `fragment`. */
 #define assert_fails(call, status, fragment)                                                       \
     check_status(call, status, fragment, __FILE__, __LINE__)
@@ -38,6 +39,10 @@ int rig_teardown(void **state);
 /* A new buffer with a copy of `data`, or with undefined contents if that is NULL. */
 tenred_memory *upload(const rig *on, const void *data, size_t size);
 tenred_primitive *make_primitive(tenred_engine *engine, const tenred_reduction_desc *desc);
+
+/* As fopen() and tmpfile(), but the test fails if they do. */
+FILE *open_file(const char *path, const char *mode);
+FILE *open_temporary_file();
 
 /* From 0 to `bound` - 1. */
 int64_t random_below(uint64_t *seed, int64_t bound);

@@ -10,9 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    QUIET_SECONDS = 1, /* before progress is shown */
-};
+constexpr int QUIET_SECONDS = 1; /* before progress is shown */
 
 static const char *const outcome_names[OUTCOME_COUNT] = {
     "PASSED", "SKIPPED", "MISTRUSTED", "UNIMPLEMENTED", "INVALID_ARGUMENTS", "FAILED", "LISTED",
@@ -35,7 +33,7 @@ typedef struct bench {
     char *worst;
 } bench;
 
-static void print_help(void) {
+static void print_help() {
     puts("usage: tenred bench [flags] SRC:DST...\n\n"
          "Checks reductions against a plain reference, or times them against the fastest plain\n"
          "read of as many bytes. A problem is two shapes, as in 8x16x7:8x1x7, and then perhaps\n"
@@ -53,7 +51,7 @@ static void print_help(void) {
                      reduction_flags);
     flags_print_help("Its tensors", layout_flags);
     flags_print_help("The run", mode_flags);
-    flags_print_help(NULL, bench_flags);
+    flags_print_help(nullptr, bench_flags);
     flags_print_help("The device", engine_flags);
 }
 

@@ -8,9 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_FLAGS = 64,
-};
+constexpr int MAX_FLAGS = 64;
 
 static const struct group {
     const flag *flags;
@@ -49,7 +47,7 @@ static bool advance(expansion *e, setting *s) {
         span_next(&s->rest, ',', &s->value);
     } else {
         s->value = s->rest;
-        s->rest = (span){0};
+        s->rest = (span){};
     }
     return flag_set(s->flag, (char *)&e->current + s->group->settings, s->value);
 }
@@ -81,7 +79,7 @@ static void print_quoted(FILE *out, span text, bool always) {
     bool is_plain = true, has_expansions = false;
     for (size_t i = 0; i < text.length; i++) {
         is_plain &= !strchr(" \t#&|;<>()*?[]{}~'", text.at[i]);
-        has_expansions |= strchr("$`\\!\"", text.at[i]) != NULL;
+        has_expansions |= strchr("$`\\!\"", text.at[i]) != nullptr;
     }
     if (!has_expansions) {
         fprintf(out, is_plain && !always ? "%.*s" : "\"%.*s\"", SPAN_ARGS(text));
@@ -119,7 +117,7 @@ static bool write_line(expansion *e) {
 static bool visit_current(expansion *e) {
     bool ok = write_line(e) && e->visit(e->context, &e->current);
     free(e->current.line);
-    e->current.line = NULL;
+    e->current.line = nullptr;
     return ok;
 }
 
@@ -147,7 +145,7 @@ static bool take_problem(expansion *e, const char *text) {
         count *= e->settings[i].count;
     if (!count_cases(e, count))
         return false;
-    for (bool more = e->visit != NULL; more; more = next_combination(e))
+    for (bool more = e->visit != nullptr; more; more = next_combination(e))
         if (!visit_current(e))
             return false;
     return true;
@@ -161,7 +159,8 @@ static bool take_random_problem(const expansion *e, expansion *copy, uint64_t se
     random_problem(&e->current.settings, seed, index, line);
     *copy = *e;
     reset_problem(copy);
-    for (char *text = strtok_r(line, " ", &position); text; text = strtok_r(NULL, " ", &position))
+    for (char *text = strtok_r(line, " ", &position); text;
+         text = strtok_r(nullptr, " ", &position))
         if (!take_word(copy, text))
             return false;
     return true;
@@ -187,7 +186,7 @@ static setting *find_setting(expansion *e, const char *text, span *value) {
             if (s->flag == found)
                 return s;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool take_word(expansion *e, const char *text) {
@@ -243,7 +242,7 @@ bool filter_update(case_filter *filter, const bench_case *c) {
         return true;
     filter_free(filter);
     int error = regcomp(&filter->match, *pattern ? pattern : ".", REG_EXTENDED | REG_NOSUB);
-    filter->pattern = error ? NULL : pattern;
+    filter->pattern = error ? nullptr : pattern;
     char message[200];
     if (error)
         regerror(error, &filter->match, message, sizeof message);
@@ -251,11 +250,11 @@ bool filter_update(case_filter *filter, const bench_case *c) {
 }
 
 bool filter_keeps(const case_filter *filter, const bench_case *c) {
-    return regexec(&filter->match, c->line, 0, NULL, 0) == 0;
+    return regexec(&filter->match, c->line, 0, nullptr, 0) == 0;
 }
 
 void filter_free(case_filter *filter) {
     if (filter->pattern)
         regfree(&filter->match);
-    filter->pattern = NULL;
+    filter->pattern = nullptr;
 }

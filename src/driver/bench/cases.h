@@ -10,9 +10,7 @@
 
 #include <regex.h>
 
-enum {
-    MAX_CASES = 10000000,
-};
+constexpr int MAX_CASES = 10000000;
 
 typedef struct bench_case {
     engine_settings engine;

@@ -7,19 +7,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    /* NVIDIA's driver does not report the last-level cache, which has 50 MB on an H100. */
-    LEAST_ROTATION = 512 << 20,
-    MOST_ROTATION = 1 << 30,
-    CACHE_PASSES = 4,
-    PAGE = 4096,
-    NOISE_PERIOD = 1 << 20,
-    SIZE_CLASSES = 64,   /* one for each power of two */
-    SIZES_IN_CLASS = 64, /* within one of these steps, time is taken to follow size */
-    MOST_CHOICES = 3,
-};
+/* NVIDIA's driver does not report the last-level cache, which has 50 MB on an H100. */
+constexpr int LEAST_ROTATION = 512 << 20;
+constexpr int MOST_ROTATION = 1 << 30;
+constexpr int CACHE_PASSES = 4;
+constexpr int PAGE = 4096;
+constexpr int NOISE_PERIOD = 1 << 20;
+constexpr int SIZE_CLASSES = 64;   /* one for each power of two */
+constexpr int SIZES_IN_CLASS = 64; /* within one of these steps, time is taken to follow size */
+constexpr int MOST_CHOICES = 3;
 
-#define CLEAR_LEAD 1.03
+constexpr double CLEAR_LEAD = 1.03;
 
 static const char plain_read[] = {
 #embed "plain_read.cl" suffix(, 0)
@@ -82,8 +80,8 @@ static bool enqueue_reading(void *context, int64_t call) {
     cl_int status = r->pitch ? clSetKernelArg(r->kernel, 1, sizeof first, &first) : CL_SUCCESS;
     if (status == CL_SUCCESS)
         status = clEnqueueNDRangeKernel(tenred_stream_get_cl_queue(r->yardstick->station->stream),
-                                        r->kernel, 1, NULL, &r->global_size, &r->group_size, 0,
-                                        NULL, NULL);
+                                        r->kernel, 1, nullptr, &r->global_size, &r->group_size, 0,
+                                        nullptr, nullptr);
     return cl_succeeded(status, "launch a plain kernel");
 }
 
@@ -96,9 +94,9 @@ static bool build(yardstick *y) {
     cl_device_id device = tenred_engine_get_cl_device(y->station->engine);
     cl_int status;
     y->program = clCreateProgramWithSource(tenred_engine_get_cl_context(y->station->engine), 1,
-                                           &source, NULL, &status);
+                                           &source, nullptr, &status);
     if (status == CL_SUCCESS)
-        status = clBuildProgram(y->program, 1, &device, "-w", NULL, NULL);
+        status = clBuildProgram(y->program, 1, &device, "-w", nullptr, nullptr);
     for (size_t i = 0; i < COUNT_OF(variants) && status == CL_SUCCESS; i++)
         y->kernels[i] = clCreateKernel(y->program, variants[i].kernel, &status);
     if (status == CL_SUCCESS)
@@ -169,7 +167,7 @@ static bool time_variant(yardstick *y, const struct variant *v, uint64_t bytes, 
     cl_uint key = 1;
     cl_int status =
         clGetKernelWorkGroupInfo(r.kernel, tenred_engine_get_cl_device(y->station->engine),
-                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL);
+                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, nullptr);
     const struct {
         cl_uint index;
         size_t size;

@@ -27,10 +27,8 @@ typedef enum field_name {
     FIELD_EMPTY,
 } field_name;
 
-enum {
-    /* A case whose limit is below this many empty kernels is bound by the launch. */
-    LAUNCH_BOUND = 2,
-};
+/* A case whose limit is below this many empty kernels is bound by the launch. */
+constexpr int LAUNCH_BOUND = 2;
 
 typedef struct field {
     int name;
@@ -90,7 +88,7 @@ static void print_field(FILE *out, field f, const perf_result *r, bool as_csv) {
 
 /* Without a result, only checks the template. Text and fields alternate between % signs. */
 static bool fill_template(FILE *out, const char *template, const perf_result *r) {
-    bool is_field = false, as_csv = strchr(template, ',') != NULL;
+    bool is_field = false, as_csv = strchr(template, ',') != nullptr;
     for (span rest = span_of(template), piece; span_next(&rest, '%', &piece);
          is_field = !is_field) {
         field f;
@@ -107,7 +105,7 @@ static bool fill_template(FILE *out, const char *template, const perf_result *r)
 }
 
 bool perf_template_check(const char *template) {
-    return fill_template(NULL, template, NULL);
+    return fill_template(nullptr, template, nullptr);
 }
 
 void perf_print_header(FILE *out, const char *template) {

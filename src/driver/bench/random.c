@@ -129,7 +129,7 @@ static void draw_parameters(draw *d, const tenred_alg *algs) {
 }
 
 static void draw_computation(draw *d) {
-    tenred_alg algs[TENRED_MAX_OUTPUTS] = {0};
+    tenred_alg algs[TENRED_MAX_OUTPUTS] = {};
     d->src_type = draw_type(d);
     d->result_count =
         !d->for_speed && one_in(&d->dice, 4) ? (int)roll(&d->dice, 2, TENRED_MAX_OUTPUTS) : 1;

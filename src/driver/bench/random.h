@@ -4,9 +4,7 @@
 
 #include "driver/bench/settings.h"
 
-enum {
-    RANDOM_LINE_CAPACITY = 8192,
-};
+constexpr int RANDOM_LINE_CAPACITY = 8192;
 
 /* The same arguments give the same valid problem on every machine. */
 void random_problem(const bench_settings *settings, uint64_t seed, int64_t index,

@@ -19,7 +19,7 @@ typedef struct draw {
     bool has_index; /* so there must be something to reduce */
 } draw;
 
-void write_words(draw *d, const char *format, ...) PRINTF_LIKE(2);
+[[gnu::format(printf, 2, 3)]] void write_words(draw *d, const char *format, ...);
 /* Writes a tag with an x, which suits any rank. */
 void draw_any_rank_tag(draw *d);
 void draw_shapes(draw *d, int64_t least_bytes, int64_t most_bytes);

@@ -8,14 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    MAX_DRAWN_BLOCKS = 3,
-    /* In problems for timing, a view leaves gaps only after runs of this many elements, and a block
-     * pads only extents of this many blocks. Else the limit would count bytes that cannot be had.
-     */
-    LONG_RUN = 256,
-    MANY_BLOCKS = 8,
-};
+constexpr int MAX_DRAWN_BLOCKS = 3;
+/* In problems for timing, a view leaves gaps only after runs of this many elements, and a block
+ * pads only extents of this many blocks. Else the limit would count bytes that cannot be had.
+ */
+constexpr int LONG_RUN = 256;
+constexpr int MANY_BLOCKS = 8;
 
 typedef struct layout {
     int order[TENRED_MAX_DIMS]; /* outermost first */
@@ -139,7 +137,7 @@ static void draw_view(draw *d, layout *l, int rank, const int64_t *dims, bool is
 }
 
 static layout draw_layout(draw *d, int rank, const int64_t *dims, bool is_source) {
-    layout l = {0};
+    layout l = {};
     for (int i = 0; i < rank; i++)
         l.order[i] = i;
     if (one_in(&d->dice, 3))
@@ -202,12 +200,12 @@ static bool reduces_a_block(const layout *src, const shapes *s) {
 
 void draw_shapes(draw *d, int64_t least_bytes, int64_t most_bytes) {
     int size = tenred_type_get_info(d->src_type)->size;
-    shapes s = {0};
+    shapes s = {};
     draw_dims(d, &s, divide_up(least_bytes, size), divide_up(most_bytes, size));
     draw_axes(d, &s);
 
     layout layouts[1 + TENRED_MAX_OUTPUTS] = {draw_layout(d, s.rank, s.src, true)};
-    bool is_any[1 + TENRED_MAX_OUTPUTS] = {false};
+    bool is_any[1 + TENRED_MAX_OUTPUTS] = {};
     for (int t = 1; t <= d->result_count; t++) {
         is_any[t] = d->for_speed ? !reduces_a_block(layouts, &s) : one_in(&d->dice, 2);
         if (d->for_speed)

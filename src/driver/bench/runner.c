@@ -11,7 +11,7 @@ static const effort thorough = {.rounds = 5, .seconds = 0.5};
 static const effort brief = {.rounds = 3, .seconds = 0.02};
 
 bool print_desc_text(const tenred_primitive_desc *pd, tenred_text what, int launch) {
-    size_t length = tenred_primitive_desc_print(pd, what, launch, NULL, 0);
+    size_t length = tenred_primitive_desc_print(pd, what, launch, nullptr, 0);
     if (length == 0)
         return succeeded(TENRED_INVALID);
     char *text = malloc(length + 1);
@@ -25,7 +25,7 @@ bool print_desc_text(const tenred_primitive_desc *pd, tenred_text what, int laun
 
 static void drop_yardstick(runner *r) {
     yardstick_destroy(r->yardstick);
-    r->yardstick = NULL;
+    r->yardstick = nullptr;
 }
 
 void runner_close(runner *r) {
@@ -86,7 +86,7 @@ static bool run_once(trial *t) {
 
 static bool repeats_its_bits(trial *t) {
     int count = t->problem->result_count;
-    host_buffer first[TENRED_MAX_OUTPUTS] = {0};
+    host_buffer first[TENRED_MAX_OUTPUTS] = {};
     tensor got;
     bool ok = run_once(t);
     for (int k = 0; ok && k < count; k++) {

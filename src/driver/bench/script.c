@@ -158,7 +158,7 @@ static bool add_word(script *s, word w, const source *parent) {
     if (strncmp(w.text, "--batch=", strlen("--batch=")) != 0)
         return append(s, w) || fail_at(&w);
     source from = {.parent = parent, .depth = parent ? parent->depth + 1 : 1};
-    cursor c = {NULL, 1};
+    cursor c = {nullptr, 1};
     if (!read_batch(s, strchr(w.text, '=') + 1, &from, &c.at)) {
         failure_prefix("%s", w.text);
         return fail_at(&w);
@@ -183,7 +183,7 @@ static bool names_cases(const char *text) {
 
 static bool add_words(script *s, char **argv, int begin, int end) {
     for (int i = begin; i < end; i++)
-        if (!add_word(s, (word){.text = argv[i]}, NULL))
+        if (!add_word(s, (word){.text = argv[i]}, nullptr))
             return false;
     return true;
 }

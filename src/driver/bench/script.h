@@ -2,15 +2,12 @@
 #ifndef TENRED_DRIVER_BENCH_SCRIPT_H
 #define TENRED_DRIVER_BENCH_SCRIPT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    MAX_BATCH_DEPTH = 32,
-    MAX_BATCH_FILES = 10000, /* each use of a file counts, here and below */
-    MAX_BATCH_BYTES = 64 << 20,
-    MAX_WORDS = 4000000,
-};
+constexpr int MAX_BATCH_DEPTH = 32;
+constexpr int MAX_BATCH_FILES = 10000; /* each use of a file counts, here and below */
+constexpr int MAX_BATCH_BYTES = 64 << 20;
+constexpr int MAX_WORDS = 4000000;
 
 typedef struct word {
     const char *text;

@@ -62,7 +62,7 @@ const flag mode_flags[] = {
      .parse = set_guards},
     {"cold-cache", CACHE_CHOICES, "all", "time on enough copies to pass the caches",
      .parse = set_cold_cache},
-    {0},
+    {},
 };
 
 static bool set_verbosity(void *s, span value) {
@@ -106,9 +106,9 @@ static bool set_random_kind(void *s, span value) {
 static bool parse_bytes(span text, int64_t *bytes) {
     static const char units[] = "KMG";
     const char *unit =
-        text.length ? strchr(units, toupper((unsigned char)text.at[text.length - 1])) : NULL;
+        text.length ? strchr(units, toupper((unsigned char)text.at[text.length - 1])) : nullptr;
     int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-    text.length -= unit != NULL;
+    text.length -= unit != nullptr;
     if (!parse_integer(text, 1, INT64_C(1) << (40 - shift), bytes))
         return false;
     *bytes <<= shift;
@@ -131,9 +131,7 @@ static bool set_random_group(void *s, span value) {
     return parse_integer(value, 1, INT64_MAX, &of(s)->random_group);
 }
 
-static bool accept_anything(void *s, span value) {
-    (void)s;
-    (void)value;
+static bool accept_anything(void *, span) {
     return true;
 }
 
@@ -159,6 +157,6 @@ const flag bench_flags[] = {
      "the size of their sources: 1:256K for edge, 32M:128M for speed", .parse = set_random_bytes},
     {"random-group", "N", "1", "shapes in a row that share algorithms, types and options",
      .parse = set_random_group},
-    {"reduction", NULL, "true", .parse = accept_anything},
-    {0},
+    {"reduction", nullptr, "true", .parse = accept_anything},
+    {},
 };

@@ -6,10 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum {
-    LEAST_CALLS = 2,
-    MOST_CALLS = 100,
-};
+constexpr int LEAST_CALLS = 2;
+constexpr int MOST_CALLS = 100;
 
 typedef struct queue {
     tenred_stream *stream;
@@ -18,7 +16,7 @@ typedef struct queue {
     int64_t calls_made;
 } queue;
 
-double seconds_now(void) {
+double seconds_now() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec + now.tv_nsec * 1e-9;

@@ -5,9 +5,7 @@
 
 #include <tenred/tenred.h>
 
-enum {
-    MAX_ROUNDS = 5,
-};
+constexpr int MAX_ROUNDS = 5;
 
 typedef struct effort {
     int rounds;
@@ -24,6 +22,6 @@ typedef struct timing {
 typedef bool (*enqueuer)(void *context, int64_t call);
 
 bool measure(tenred_stream *stream, enqueuer enqueue, void *context, effort how, timing *out);
-double seconds_now(void);
+double seconds_now();
 
 #endif

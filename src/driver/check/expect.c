@@ -2,22 +2,20 @@
 #include "driver/check/reference.h"
 
 /* The documented bounds for f32 accumulators. */
-#define SUM_BOUND 1e-5L
-#define NORM_BOUND 1e-5L
-#define VARIANCE_BOUND 1e-4L
-#define LOGSUMEXP_BOUND 1e-5L
-#define FACTOR_BOUND 0x1p-23L
-#define F64_SHARE 1e-8L
+constexpr long double SUM_BOUND = 1e-5L;
+constexpr long double NORM_BOUND = 1e-5L;
+constexpr long double VARIANCE_BOUND = 1e-4L;
+constexpr long double LOGSUMEXP_BOUND = 1e-5L;
+constexpr long double FACTOR_BOUND = 0x1p-23L;
+constexpr long double F64_SHARE = 1e-8L;
 /* Variance is held to its bound while the mean is within this many standard deviations. Farther
  * out, the error may be what it would be at that distance. */
-#define MEAN_DISTANCE 1e4L
+constexpr long double MEAN_DISTANCE = 1e4L;
 
-enum {
-    /* In epsilons: the rounding of a sum and of a count, and OpenCL's error in dividing them. */
-    DIVISION_ERROR = 4,
-    /* Under acc-mode=f16, at most this many elements are added before they are widened. */
-    PAIR_RUN = 8,
-};
+/* In epsilons: the rounding of a sum and of a count, and OpenCL's error in dividing them. */
+constexpr int DIVISION_ERROR = 4;
+/* Under acc-mode=f16, at most this many elements are added before they are widened. */
+constexpr int PAIR_RUN = 8;
 
 static long double bound(const rules *r, long double in_f32) {
     return r->accumulator == TENRED_F64 ? in_f32 * F64_SHARE : in_f32;

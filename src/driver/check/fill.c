@@ -8,9 +8,7 @@
 
 #include <math.h>
 
-enum {
-    MAX_PLANTED = 4096, /* outputs that get a deciding value */
-};
+constexpr int MAX_PLANTED = 4096; /* outputs that get a deciding value */
 
 typedef enum family {
     TOTALS,

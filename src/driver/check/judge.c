@@ -12,12 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TILE = 64,
-    ENOUGH_TASKS = 128,
-    LEAST_PART = 1 << 14, /* elements of one output */
-    WEIGHT_OF_AN_OUTPUT = 16,
-};
+constexpr int TILE = 64;
+constexpr int ENOUGH_TASKS = 128;
+constexpr int LEAST_PART = 1 << 14; /* elements of one output */
+constexpr int WEIGHT_OF_AN_OUTPUT = 16;
 
 typedef struct hearing {
     const rules *rules;
@@ -41,7 +39,8 @@ static void tally_tile(const hearing *h, int64_t tile, int64_t begin, int64_t en
     memset(tallies, 0, size * sizeof *tallies);
     walk_offsets(&r->kept, &src->md, tile * TILE, size, starts);
     for (int64_t first = begin; first < end; first += MAX_CHUNK) {
-        chunk c = {NULL, offsets, needs_indices ? indices : NULL, min_of(MAX_CHUNK, end - first)};
+        chunk c = {nullptr, offsets, needs_indices ? indices : nullptr,
+                   min_of(MAX_CHUNK, end - first)};
         walk_offsets(&r->reduced, &src->md, first, c.count, offsets);
         if (needs_indices)
             walk_offsets(&r->reduced, &r->indices, first, c.count, indices);
@@ -70,7 +69,7 @@ static void apply_post_ops(const hearing *h, int64_t tile, expectation *expected
     const tensor *next = h->evidence->operands;
     tenred_type type = r->dst == TENRED_F64 ? TENRED_F64 : TENRED_F32;
     for (const tenred_post_op *op = r->post_ops; op < r->post_ops + r->post_op_count; op++) {
-        long double operands[TILE] = {0}, conditions[TILE] = {0};
+        long double operands[TILE] = {}, conditions[TILE] = {};
         int tensor_count = tenred_post_op_get_info(op->kind)->tensor_count;
         if (op->kind == TENRED_POST_SUM)
             load_tile(r, h->evidence->before, tile, operands);
@@ -116,7 +115,7 @@ static void describe(const rules *r, const evidence *e, int64_t position, range 
     FILE *out = fmemopen(text, capacity, "w");
     if (!out)
         return;
-    int64_t at[TENRED_MAX_DIMS] = {0};
+    int64_t at[TENRED_MAX_DIMS] = {};
     walk_coordinates(&r->kept, position, at);
     fputc('[', out);
     for (int dim = 0; dim < e->src->md.rank; dim++)
@@ -187,7 +186,7 @@ static void judge_tile(void *context, int64_t tile) {
 }
 
 bool judge(const rules *r, const evidence *e, verdict *out) {
-    *out = (verdict){0};
+    *out = (verdict){};
     int64_t tiles = divide_up(r->kept.count, TILE), length = r->reduced.count;
     if (tiles == 0)
         return true;

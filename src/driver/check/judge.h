@@ -5,9 +5,7 @@
 #include "driver/check/rules.h"
 #include "driver/check/tensor.h"
 
-enum {
-    MAX_LISTED_POINTS = 10,
-};
+constexpr int MAX_LISTED_POINTS = 10;
 
 typedef struct evidence {
     const tensor *src;

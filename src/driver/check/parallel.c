@@ -4,10 +4,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum {
-    MAX_THREADS = 32,
-    WEIGHT_OF_A_BATCH = 1 << 16, /* takes several times longer than starting a thread */
-};
+constexpr int MAX_THREADS = 32;
+constexpr int WEIGHT_OF_A_BATCH = 1 << 16; /* takes several times longer than starting a thread */
 
 typedef struct job {
     void (*task)(void *context, int64_t index);
@@ -21,7 +19,7 @@ static void *work(void *argument) {
     for (int64_t first; (first = atomic_fetch_add(&j->next, j->batch)) < j->count;)
         for (int64_t i = first; i < min_of(first + j->batch, j->count); i++)
             j->task(j->context, i);
-    return NULL;
+    return nullptr;
 }
 
 void parallel_for(int64_t count, int64_t weight, void (*task)(void *context, int64_t index),
@@ -32,9 +30,9 @@ void parallel_for(int64_t count, int64_t weight, void (*task)(void *context, int
         wanted = min_of(wanted, sysconf(_SC_NPROCESSORS_ONLN));
     pthread_t helpers[MAX_THREADS];
     int started = 0;
-    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, &j) == 0)
+    while (started + 1 < wanted && pthread_create(&helpers[started], nullptr, work, &j) == 0)
         started++;
     work(&j);
     while (started > 0)
-        pthread_join(helpers[--started], NULL);
+        pthread_join(helpers[--started], nullptr);
 }

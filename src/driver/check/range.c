@@ -5,12 +5,10 @@
 #include "driver/words.h"
 
 /* Errors in units of the type's epsilon. OpenCL allows its built-in functions up to 16. */
-enum {
-    ARITHMETIC = 3,
-    BUILT_IN = 24,
-    /* A step on the way, such as x^b in a * x^b, may overflow while the result is this far off. */
-    HEADROOM = 64,
-};
+constexpr int ARITHMETIC = 3;
+constexpr int BUILT_IN = 24;
+/* A step on the way, such as x^b in a * x^b, may overflow while the result is this far off. */
+constexpr int HEADROOM = 64;
 
 typedef struct estimate {
     long double value, error;

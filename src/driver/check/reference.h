@@ -6,9 +6,7 @@
 #include "driver/check/range.h"
 #include "driver/check/rules.h"
 
-enum {
-    MAX_CHUNK = 512,
-};
+constexpr int MAX_CHUNK = 512;
 
 /* Some of one output's elements. */
 typedef struct chunk {

@@ -15,7 +15,7 @@ bool station_open(station *s, const engine_settings *settings, bool out_of_order
     if (!engine_open(settings, &s->engine) ||
         !succeeded(tenred_stream_create(&s->stream, s->engine, &stream)) ||
         !cl_succeeded(clGetDeviceInfo(tenred_engine_get_cl_device(s->engine),
-                                      CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL),
+                                      CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, nullptr),
                       "query the device"))
         return false;
     s->device = tenred_engine_get_device(s->engine);
@@ -31,7 +31,7 @@ void station_close(station *s) {
     free(s->readback.bytes);
     tenred_stream_destroy(s->stream);
     tenred_engine_destroy(s->engine);
-    *s = (station){0};
+    *s = (station){};
 }
 
 bool host_reserve(host_buffer *buffer, size_t size) {
@@ -47,7 +47,7 @@ bool station_reserve(station *s, tenred_memory **memory, size_t size, bool exact
         (exact ? tenred_memory_size(*memory) == size : tenred_memory_size(*memory) >= size))
         return true;
     tenred_memory_destroy(*memory);
-    *memory = NULL;
+    *memory = nullptr;
     return succeeded(tenred_memory_create(memory, s->engine, size));
 }
 
@@ -56,7 +56,7 @@ bool station_repeat(station *s, tenred_memory *memory, size_t period, size_t siz
     cl_mem buffer = tenred_memory_get_cl_buffer(memory);
     for (size_t done = period; done > 0 && done < size; done *= 2)
         if (!cl_succeeded(clEnqueueCopyBuffer(queue, buffer, buffer, 0, done,
-                                              min_of(done, size - done), 0, NULL, NULL),
+                                              min_of(done, size - done), 0, nullptr, nullptr),
                           "copy a buffer") ||
             !cl_succeeded(clFinish(queue), "copy a buffer"))
             return false;

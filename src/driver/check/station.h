@@ -6,11 +6,9 @@
 
 #include <tenred/opencl.h>
 
-enum {
-    MAX_OPERANDS = TENRED_MAX_OUTPUTS * 2 * TENRED_MAX_POST_OPS,
-    /* The source, the destinations, the operands and the scratchpad. */
-    MAX_TENSORS = 1 + TENRED_MAX_OUTPUTS + MAX_OPERANDS + 1,
-};
+constexpr int MAX_OPERANDS = TENRED_MAX_OUTPUTS * 2 * TENRED_MAX_POST_OPS;
+/* The source, the destinations, the operands and the scratchpad. */
+constexpr int MAX_TENSORS = 1 + TENRED_MAX_OUTPUTS + MAX_OPERANDS + 1;
 
 typedef struct host_buffer {
     unsigned char *bytes;

@@ -2,7 +2,7 @@
 #include "driver/check/reference.h"
 
 /* Products stop here, far outside any destination's range and still inside a long double's. */
-#define PRODUCT_LIMIT 1e2000L
+constexpr long double PRODUCT_LIMIT = 1e2000L;
 
 static bool wants_least(const rules *r) {
     return r->alg == TENRED_MIN || r->alg == TENRED_ARGMIN;
@@ -294,7 +294,7 @@ void tally_add(tally *t, const rules *r, const chunk *elements) {
         tally_chunk(t, r, elements);
         return;
     }
-    tally part = {0};
+    tally part = {};
     tally_chunk(&part, r, elements);
     tally_merge(t, r, &part);
 }

@@ -7,9 +7,7 @@
 
 #include <string.h>
 
-enum {
-    STROKE = 2048, /* elements that one task paints */
-};
+constexpr int STROKE = 2048; /* elements that one task paints */
 
 typedef struct painting {
     const tensor *canvas;
@@ -86,7 +84,7 @@ size_t tensor_first_byte(const tensor *t) {
 static void paint_elements(const tensor *t, const palette *colours, bool padding_too) {
     tensor flat = tensor_of_bytes(t->md.type, t->bytes + tensor_first_byte(t),
                                   tenred_memory_desc_size(&t->md));
-    painting job = {is_dense(t, padding_too) ? &flat : t, colours, {0}};
+    painting job = {is_dense(t, padding_too) ? &flat : t, colours, {}};
     job.elements = distinct_elements(&job.canvas->md, padding_too);
     parallel_for(divide_up(job.elements.count, STROKE), STROKE, paint_stroke, &job);
 }

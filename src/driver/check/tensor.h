@@ -11,10 +11,8 @@ typedef struct tensor {
     size_t origin; /* the byte at which element zero lies */
 } tensor;
 
-enum {
-    COMMON_COUNT = 512,
-    RARE_COUNT = 32,
-};
+constexpr int COMMON_COUNT = 512;
+constexpr int RARE_COUNT = 32;
 
 /* What a tensor is painted with, as the elements' bits. Each element draws by its offset alone,
  * so elements that share their memory agree. */

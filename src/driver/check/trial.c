@@ -10,12 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    GUARD_SIZE = 256, /* keeps the alignment that any device gives a buffer */
-    COPY_ALIGNMENT = 4096,
-    BLIND_PERIOD = 1 << 20, /* bytes of a source that is filled blindly */
-    MAX_REREAD = 1 << 18,   /* inputs up to this size are checked to be unchanged */
-};
+constexpr int GUARD_SIZE = 256; /* keeps the alignment that any device gives a buffer */
+constexpr int COPY_ALIGNMENT = 4096;
+constexpr int BLIND_PERIOD = 1 << 20; /* bytes of a source that is filled blindly */
+constexpr int MAX_REREAD = 1 << 18;   /* inputs up to this size are checked to be unchanged */
 
 static int result_count(const trial *t) {
     return t->problem->result_count;
@@ -48,7 +46,7 @@ static void lay_out(trial *t, const request *r, size_t guard) {
         add_tensor(t, md, 0, guard);
     if (r->scratchpad == TENRED_SCRATCHPAD_USER) {
         size_t size = tenred_primitive_desc_get_scratchpad_size(t->pd);
-        tensor scratchpad = tensor_of_bytes(TENRED_U8, NULL, size);
+        tensor scratchpad = tensor_of_bytes(TENRED_U8, nullptr, size);
         add_tensor(t, &scratchpad.md, 0, guard);
     }
 }
@@ -77,8 +75,8 @@ bool trial_open(trial *t, station *on, const problem *p, const request *r, bool 
 void trial_close(trial *t) {
     tenred_primitive_destroy(t->primitive);
     tenred_primitive_desc_destroy(t->pd);
-    t->primitive = NULL;
-    t->pd = NULL;
+    t->primitive = nullptr;
+    t->pd = nullptr;
 }
 
 bool trial_fits(const trial *t) {

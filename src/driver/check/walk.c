@@ -68,7 +68,7 @@ void walk_offsets(const walk *w, const tenred_memory_desc *md, int64_t first, in
         offsets[0] = 0;
         return;
     }
-    int64_t at[TENRED_MAX_DIMS] = {0}, terms[TENRED_MAX_DIMS] = {0}, offset = 0;
+    int64_t at[TENRED_MAX_DIMS] = {}, terms[TENRED_MAX_DIMS] = {}, offset = 0;
     int last = w->rank - 1, fastest = w->dims[last];
     run along = is_broadcast(w, md, fastest) ? (run){INT64_MAX, 0} : run_along(md, fastest);
     walk_coordinates(w, first, at);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <stdckdint.h>
 #include <string.h>
 
 /* What people have in place of a tensor file. */
@@ -19,7 +20,7 @@ static const struct {
 };
 
 static bool read_any_format(reader *in, const char *name, tensor_header *header) {
-    uint8_t signature[SIGNATURE_SIZE] = {0};
+    uint8_t signature[SIGNATURE_SIZE] = {};
     in->position = fread(signature, 1, sizeof signature, in->file);
     if (ferror(in->file))
         return fail("%s", strerror(errno));
@@ -37,7 +38,7 @@ static bool read_any_format(reader *in, const char *name, tensor_header *header)
 }
 
 bool header_read(reader *in, const char *name, tensor_header *header) {
-    *header = (tensor_header){0};
+    *header = (tensor_header){};
     return read_any_format(in, name, header) && reader_expect(in, header->offset + header->size) &&
            reader_expect(in, header->file_size);
 }
@@ -55,7 +56,7 @@ bool shape_size(const tensor_shape *shape, int element_size, uint64_t *size) {
     for (int i = 0; i < shape->rank; i++) {
         if (shape->dims[i] == 0)
             empty = true;
-        else if (__builtin_mul_overflow(product, shape->dims[i], &product))
+        else if (ckd_mul(&product, product, shape->dims[i]))
             return fail("the shape is too large: its size in bytes overflows 63 bits");
     }
     *size = empty ? 0 : product;

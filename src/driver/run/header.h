@@ -10,9 +10,7 @@
 #endif
 
 /* The bytes that tell the formats apart: .npy's magic and version, or a length and a brace. */
-enum {
-    SIGNATURE_SIZE = 9
-};
+constexpr int SIGNATURE_SIZE = 9;
 
 typedef struct tensor_shape {
     int rank;

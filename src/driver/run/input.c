@@ -53,7 +53,8 @@ bool input_describe(const input *tensor, tenred_memory_desc *md) {
     const tensor_header *header = &tensor->header;
     const tensor_shape *shape = &header->shape;
     if (!header->fortran_order)
-        return succeeded(tenred_memory_desc_init(md, header->type, shape->rank, shape->dims, NULL));
+        return succeeded(
+            tenred_memory_desc_init(md, header->type, shape->rank, shape->dims, nullptr));
     int64_t strides[TENRED_MAX_DIMS] = {1};
     for (int i = 1; i < shape->rank; i++)
         strides[i] = strides[i - 1] * shape->dims[i - 1];
@@ -75,7 +76,7 @@ static bool try_mapping(input *tensor, uint64_t max_size) {
     if (tensor->in.size == UNKNOWN_SIZE || header->big_endian || header->size == 0 ||
         lead % header->element_size != 0 || size > max_size)
         return false;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fileno(tensor->in.file),
+    void *bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(tensor->in.file),
                        (off_t)(header->offset - lead));
     if (bytes == MAP_FAILED)
         return false;
@@ -137,7 +138,7 @@ bool input_make_row_major(input *tensor, tenred_engine *engine, tenred_stream *s
     /* As bits, since storing an f8 infinity would saturate it. */
     copy.src.type = unsigned_of_size(tensor->header.element_size);
     bool ok = succeeded(tenred_memory_desc_init(&copy.outputs[0].dst, copy.src.type, copy.src.rank,
-                                                copy.src.dims, NULL)) &&
+                                                copy.src.dims, nullptr)) &&
               succeeded(tenred_memory_create(&args.dst[0].memory, engine, tensor->header.size)) &&
               succeeded(tenred_reduce(stream, &copy, &args));
     tenred_memory_destroy(tensor->arg.memory);

@@ -8,12 +8,10 @@
 
 #define MAGIC "\x93NUMPY"
 
-enum {
-    MAGIC_SIZE = sizeof MAGIC - 1,
-    LENGTH_OFFSET = MAGIC_SIZE + 2,
-    DATA_ALIGNMENT = 64,
-    MAX_HEADER_SIZE = 1 << 20,
-};
+constexpr int MAGIC_SIZE = sizeof MAGIC - 1;
+constexpr int LENGTH_OFFSET = MAGIC_SIZE + 2;
+constexpr int DATA_ALIGNMENT = 64;
+constexpr int MAX_HEADER_SIZE = 1 << 20;
 
 static const char *const type_codes[] = {
     [TENRED_F16] = "f2", [TENRED_F32] = "f4", [TENRED_F64] = "f8", [TENRED_BOOL] = "b1",
@@ -97,7 +95,7 @@ static bool expect(const char **at, const char *token) {
 
 static bool parse_string(const char **at, span *text) {
     skip_space(at);
-    const char *end = **at == '\'' || **at == '"' ? strchr(*at + 1, **at) : NULL;
+    const char *end = **at == '\'' || **at == '"' ? strchr(*at + 1, **at) : nullptr;
     if (!end)
         return fail_expecting(*at, "a string");
     *text = (span){*at + 1, end - *at - 1};
@@ -157,7 +155,7 @@ static bool parse_field(const char **at, tensor_header *header, bool *seen) {
 
 static bool parse_dictionary(span text, tensor_header *header) {
     const char *at = text.at;
-    bool seen[COUNT_OF(fields)] = {false};
+    bool seen[COUNT_OF(fields)] = {};
     if (!expect(&at, "{"))
         return false;
     for (size_t i = 0; i < COUNT_OF(fields); i++)

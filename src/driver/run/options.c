@@ -15,7 +15,7 @@ static bool set_shape(void *options, span value) {
 }
 
 static bool set_tensor(void *options, span value) {
-    ((run_options *)options)->tensor = value.length ? value.at : NULL;
+    ((run_options *)options)->tensor = value.length ? value.at : nullptr;
     return true;
 }
 
@@ -36,7 +36,7 @@ static bool add_operand(void *settings, span value) {
 }
 
 static const flag file_flags[] = {
-    {"keepdims", NULL, "false", "keep the reduced axes, as 1s", .parse = set_keepdims},
+    {"keepdims", nullptr, "false", "keep the reduced axes, as 1s", .parse = set_keepdims},
     {"shape", "AxB...", "", "see the tensor in this shape, as reshape would; one extent may be -1",
      .parse = set_shape},
     {"tensor", "NAME", "", "the tensor to read from a .safetensors file of several",
@@ -47,10 +47,10 @@ static const flag file_flags[] = {
      "a tensor for a binary post-op or select, which broadcasts to the result;\n"
      "give the flag once for each, in their order",
      .parse = add_operand},
-    {0},
+    {},
 };
 
-void run_print_help(void) {
+void run_print_help() {
     fputs("usage: tenred run [flags] IN [OUT...]\n"
           "\n"
           "Reduces the tensor in a .npy or .safetensors file. Each result goes into its own OUT,\n"

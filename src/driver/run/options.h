@@ -6,9 +6,7 @@
 #include "driver/request.h"
 #include "driver/run/header.h"
 
-enum {
-    MAX_OPERANDS = TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS * 2
-};
+constexpr int MAX_OPERANDS = TENRED_MAX_OUTPUTS * TENRED_MAX_POST_OPS * 2;
 
 /* Its strings are those of the command line. */
 typedef struct run_options {
@@ -28,6 +26,6 @@ typedef struct run_options {
 
 /* `options` begins as zeros. */
 bool run_options_parse(run_options *options, int argc, char **argv);
-void run_print_help(void);
+void run_print_help();
 
 #endif

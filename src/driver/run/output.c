@@ -14,7 +14,7 @@
 /* The files that are being written, for the signal handler to remove; empty where there is none. */
 static char drafts[TENRED_MAX_OUTPUTS][PATH_MAX];
 
-static bool fail_with_errno(void) {
+static bool fail_with_errno() {
     return fail("%s", strerror(errno));
 }
 
@@ -97,7 +97,7 @@ bool outputs_collide(const output *a, const output *b) {
     return *a->resolved && strcmp(a->resolved, b->resolved) == 0;
 }
 
-static void remove_drafts(void) {
+static void remove_drafts() {
     for (size_t i = 0; i < COUNT_OF(drafts); i++)
         if (*drafts[i])
             unlink(drafts[i]);
@@ -108,12 +108,12 @@ static void on_fatal_signal(int number) {
     raise(number);
 }
 
-static void guard_drafts(void) {
+static void guard_drafts() {
     static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
     struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND}, before;
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(fatal[i], &action, NULL);
+        if (sigaction(fatal[i], nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(fatal[i], &action, nullptr);
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails instead */
 }
 
@@ -123,7 +123,7 @@ static FILE *open_draft(const output *out, char draft[PATH_MAX]) {
         join(draft, out->resolved, folder_length, ".tenred-XXXXXX") ? mkstemp(draft) : -1;
     if (descriptor < 0) {
         *draft = '\0';
-        return NULL;
+        return nullptr;
     }
     fchmod(descriptor, out->mode); /* some file systems have no modes */
     FILE *file = fdopen(descriptor, "wb");

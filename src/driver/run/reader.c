@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    CHUNK_SIZE = 1 << 16
-};
+constexpr int CHUNK_SIZE = 1 << 16;
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
@@ -40,8 +38,8 @@ bool reader_read(reader *in, void *bytes, size_t size) {
 char *reader_take(reader *in, size_t size) {
     uint64_t end = in->position + size;
     if (!reader_expect(in, end))
-        return NULL;
-    char *bytes = NULL;
+        return nullptr;
+    char *bytes = nullptr;
     size_t filled = 0;
     size_t capacity = in->size == UNKNOWN_SIZE ? smaller(size, CHUNK_SIZE) : size;
     do {
@@ -50,7 +48,7 @@ char *reader_take(reader *in, size_t size) {
                         : fail("there is no memory for %zu bytes", size);
         if (!ok) {
             free(grown ? grown : bytes);
-            return NULL;
+            return nullptr;
         }
         bytes = grown;
         filled = capacity;

@@ -2,11 +2,10 @@
 #ifndef TENRED_DRIVER_RUN_READER_H
 #define TENRED_DRIVER_RUN_READER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#define UNKNOWN_SIZE UINT64_MAX
+constexpr uint64_t UNKNOWN_SIZE = UINT64_MAX;
 
 typedef struct reader {
     FILE *file;

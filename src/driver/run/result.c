@@ -11,7 +11,8 @@ static void print_real(double x, bool is_f64) {
     char text[64] = "nan";
     for (int digits = is_f64 ? DBL_DIG : FLT_DIG; !isnan(x); digits++) {
         snprintf(text, sizeof text, "%.*g", digits, x);
-        if (digits == DBL_DECIMAL_DIG || (is_f64 ? strtod(text, NULL) : strtof(text, NULL)) == x)
+        if (digits == DBL_DECIMAL_DIG ||
+            (is_f64 ? strtod(text, nullptr) : strtof(text, nullptr)) == x)
             break;
     }
     fputs(text, stdout);

@@ -29,7 +29,7 @@ static bool open_inputs(job *j) {
     if (!input_open(&j->src, options->input, options->tensor, options->src_type))
         return false;
     for (int i = 0; i < options->operand_count; i++)
-        if (!input_open(&j->operands[i], options->operands[i], NULL, 0))
+        if (!input_open(&j->operands[i], options->operands[i], nullptr, 0))
             return false;
     return true;
 }
@@ -51,7 +51,7 @@ static bool plan_outputs(job *j) {
 /* The source as --shape sees it: row-major, with its -1 worked out. */
 static bool describe_reshaped(const tensor_header *header, tensor_shape shape,
                               tenred_memory_desc *md) {
-    int64_t *unknown = NULL;
+    int64_t *unknown = nullptr;
     for (int i = 0; i < shape.rank; i++) {
         if (shape.dims[i] != -1)
             continue;
@@ -68,7 +68,7 @@ static bool describe_reshaped(const tensor_header *header, tensor_shape shape,
                     given, count);
     if (unknown)
         *unknown = (int64_t)(count / given);
-    return succeeded(tenred_memory_desc_init(md, header->type, shape.rank, shape.dims, NULL));
+    return succeeded(tenred_memory_desc_init(md, header->type, shape.rank, shape.dims, nullptr));
 }
 
 static bool describe_source(const job *j, tenred_memory_desc *md) {
@@ -80,7 +80,7 @@ static bool describe_source(const job *j, tenred_memory_desc *md) {
 /* Leaves a wrong axis for the library to refuse. */
 static tensor_shape reduced_shape(const tenred_memory_desc *src, const run_options *options) {
     const request *r = &options->request;
-    tensor_shape shape = {0};
+    tensor_shape shape = {};
     for (int dim = 0; dim < src->rank; dim++) {
         bool reduced = false;
         for (int i = 0; i < r->axis_count; i++)
@@ -118,14 +118,15 @@ static bool describe_result(job *j, int k, const tensor_shape *shape, input **ne
     for (int i = 0; i < desc->post_op_count; i++) {
         tenred_post_op *op = &j->problem.post_ops[k][i];
         int tensor_count = tenred_post_op_get_info(op->kind)->tensor_count;
-        if ((tensor_count > 0 && !describe_operand((*next_operand)++, &op->operand)) ||
-            (tensor_count > 1 && !describe_operand((*next_operand)++, &op->condition)))
-            return false;
+        for (int t = 0; t < tensor_count; t++)
+            if (!describe_operand((*next_operand)++, t == 0 ? &op->operand : &op->condition))
+                return false;
     }
     return (j->options.output_count == 0 || output_holds(&j->outputs[k], r->type)) &&
            shape_size(shape, tenred_type_get_info(r->type)->size, &r->size) &&
            check_fits_device(j->engine, "the result", r->size) &&
-           succeeded(tenred_memory_desc_init(&desc->dst, r->type, shape->rank, shape->dims, NULL));
+           succeeded(
+               tenred_memory_desc_init(&desc->dst, r->type, shape->rank, shape->dims, nullptr));
 }
 
 static bool describe(job *j) {
@@ -146,7 +147,7 @@ static bool describe(job *j) {
 }
 
 static bool load_inputs(job *j) {
-    if (!succeeded(tenred_stream_create(&j->stream, j->engine, NULL)) ||
+    if (!succeeded(tenred_stream_create(&j->stream, j->engine, nullptr)) ||
         !input_load(&j->src, j->engine, j->stream) ||
         (j->options.shape.rank > 0 && !input_make_row_major(&j->src, j->engine, j->stream)))
         return false;
@@ -157,9 +158,7 @@ static bool load_inputs(job *j) {
 }
 
 static bool allocate_result(result *r, tenred_engine *engine, tenred_memory **memory) {
-    enum {
-        ALIGNMENT = 4096
-    }; /* some drivers share only whole pages with the host */
+    constexpr int ALIGNMENT = 4096; /* some drivers share only whole pages with the host */
     if (posix_memalign(&r->elements, ALIGNMENT, r->size ? r->size : 1) != 0)
         return fail("there is no memory for a result of %" PRIu64 " bytes", r->size);
     return succeeded(tenred_memory_wrap(memory, engine, r->elements, r->size, false));

@@ -8,12 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LENGTH_SIZE = 8,
-    DATA_ALIGNMENT = 8,
-    MAX_HEADER_SIZE = 16 << 20, /* over 100,000 tensors; parsed, it may take 40 times as much */
-    MAX_LISTED_NAMES = 20,
-};
+constexpr int LENGTH_SIZE = 8;
+constexpr int DATA_ALIGNMENT = 8;
+/* Over 100,000 tensors; parsed, it may take 40 times as much. */
+constexpr int MAX_HEADER_SIZE = 16 << 20;
+constexpr int MAX_LISTED_NAMES = 20;
 
 static const char *const type_names[] = {
     [TENRED_F16] = "F16",   [TENRED_F32] = "F32",         [TENRED_F64] = "F64",
@@ -111,7 +110,7 @@ static bool fail_to_choose(const cJSON *table, const char *name) {
 
 static bool choose(const cJSON *table, const char *name, uint64_t data_offset,
                    tensor_header *header) {
-    const cJSON *chosen = NULL;
+    const cJSON *chosen = nullptr;
     int matches = 0;
     for (const cJSON *entry = table->child; entry; entry = entry->next) {
         int64_t begin, end;

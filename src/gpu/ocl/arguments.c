@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define MAX_VIEWS (MAX_TENSORS + 2)
+constexpr int MAX_VIEWS = MAX_TENSORS + 2;
 
 typedef enum role {
     SOURCE,
@@ -158,7 +158,7 @@ tenred_status check_arguments(const tenred_primitive *primitive, const tenred_ar
     tenred_memory_desc scratch;
     int64_t size = (int64_t)primitive->user_scratch_size;
     if (size > 0) {
-        TRY(tenred_memory_desc_init(&scratch, TENRED_U8, 1, &size, NULL));
+        TRY(tenred_memory_desc_init(&scratch, TENRED_U8, 1, &size, nullptr));
         views[count++] = (view){SCRATCHPAD, 0, -1, &scratch, {0, size}, args->scratchpad};
     }
     return check_views(views, count, primitive->pd);

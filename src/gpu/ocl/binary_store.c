@@ -23,9 +23,9 @@ static entry_header header_for(digest key, const unsigned char *binary, size_t s
 
 binary_entry *binary_store_load(const tenred_binary_store *store, digest key, size_t *binary_size) {
     key_name name = name_of(key);
-    size_t size = store->load ? store->load(store->user, name.digits, NULL, 0) : 0;
+    size_t size = store->load ? store->load(store->user, name.digits, nullptr, 0) : 0;
     if (size <= sizeof(binary_entry) || size > MAX_ENTRY_SIZE)
-        return NULL;
+        return nullptr;
     binary_entry *entry = calloc(size, 1);
     if (entry && store->load(store->user, name.digits, entry, size) == size) {
         *binary_size = size - sizeof *entry;
@@ -34,7 +34,7 @@ binary_entry *binary_store_load(const tenred_binary_store *store, digest key, si
             return entry;
     }
     free(entry);
-    return NULL;
+    return nullptr;
 }
 
 void binary_store_save(const tenred_binary_store *store, digest key, binary_entry *entry,

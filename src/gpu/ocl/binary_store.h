@@ -6,8 +6,8 @@
 #include "tenred/tenred.h"
 
 /* The hexadecimal digits of a digest. */
-#define STORE_KEY_LENGTH 32
-#define MAX_ENTRY_SIZE ((size_t)64 << 20)
+constexpr int STORE_KEY_LENGTH = 32;
+constexpr size_t MAX_ENTRY_SIZE = (size_t)64 << 20;
 
 /* An entry is this and then the binary. */
 typedef struct entry_header {

@@ -38,17 +38,17 @@ void built_kernel_release(built_kernel *built) {
         clReleaseKernel(built->kernel);
     if (built->program)
         clReleaseProgram(built->program);
-    *built = (built_kernel){0};
+    *built = (built_kernel){};
 }
 
 static tenred_status report_log(cl_program program, const ocl_device *device, const char *source) {
     size_t size = 0;
-    char *log = NULL;
-    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) ==
+    char *log = nullptr;
+    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size) ==
         CL_SUCCESS)
         log = calloc(size + 1, 1);
     if (log)
-        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, nullptr);
     char mapped[MESSAGE_SIZE];
     print_compiler_log(&(text){mapped, sizeof mapped, 0},
                        log && *log ? log : "(the driver gave no log)", source);
@@ -59,15 +59,15 @@ static tenred_status report_log(cl_program program, const ocl_device *device, co
 
 static tenred_status read_limits(built_kernel *built, const ocl_device *device) {
     TRY_CL(clGetKernelWorkGroupInfo, built->kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
-           sizeof built->local_memory, &built->local_memory, NULL);
+           sizeof built->local_memory, &built->local_memory, nullptr);
     TRY_CL(clGetKernelWorkGroupInfo, built->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-           sizeof built->group_limit, &built->group_limit, NULL);
+           sizeof built->group_limit, &built->group_limit, nullptr);
     /* NVIDIA's driver may answer 256 for any kernel, but its assembler fits the registers to the
      * group size that a kernel requires. */
     if (device->is_nvidia_gpu) {
         size_t required[3];
         TRY_CL(clGetKernelWorkGroupInfo, built->kernel, device->id,
-               CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
+               CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, nullptr);
         if (required[0] > built->group_limit)
             built->group_limit = required[0];
     }
@@ -76,7 +76,7 @@ static tenred_status read_limits(built_kernel *built, const ocl_device *device) 
 
 static tenred_status finish_program(built_kernel *built, const builder *tools, const char *source) {
     const ocl_device *device = tools->device;
-    cl_int code = clBuildProgram(built->program, 1, &device->id, tools->options, NULL, NULL);
+    cl_int code = clBuildProgram(built->program, 1, &device->id, tools->options, nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE)
         return report_log(built->program, device, source);
     TRY(driver_status("clBuildProgram", code));
@@ -89,8 +89,8 @@ static bool load_binary(built_kernel *built, const builder *tools, const unsigne
                         size_t size) {
     cl_int code;
     built->program = clCreateProgramWithBinary(tools->context, 1, &tools->device->id, &size,
-                                               &binary, NULL, &code);
-    built->was_loaded = code == CL_SUCCESS && finish_program(built, tools, NULL) == TENRED_OK;
+                                               &binary, nullptr, &code);
+    built->was_loaded = code == CL_SUCCESS && finish_program(built, tools, nullptr) == TENRED_OK;
     if (!built->was_loaded)
         built_kernel_release(built);
     return built->was_loaded;
@@ -106,7 +106,7 @@ static bool load(built_kernel *built, const builder *tools, digest key) {
 
 static tenred_status compile(built_kernel *built, const builder *tools, const char *source) {
     cl_int code;
-    built->program = clCreateProgramWithSource(tools->context, 1, &source, NULL, &code);
+    built->program = clCreateProgramWithSource(tools->context, 1, &source, nullptr, &code);
     TRY(driver_status("clCreateProgramWithSource", code));
     return finish_program(built, tools, source);
 }
@@ -115,31 +115,31 @@ static tenred_status compile(built_kernel *built, const builder *tools, const ch
 static binary_entry *read_binary(cl_program program, const builder *tools, size_t *size) {
     cl_device_id devices[MAX_CONTEXT_DEVICES];
     size_t sizes[MAX_CONTEXT_DEVICES];
-    unsigned char *binaries[MAX_CONTEXT_DEVICES] = {0};
+    unsigned char *binaries[MAX_CONTEXT_DEVICES] = {};
     size_t devices_size;
     if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &devices_size) !=
         CL_SUCCESS)
-        return NULL;
+        return nullptr;
     size_t count = devices_size / sizeof(cl_device_id);
     size_t place = 0;
     /* A lone device is ours, even if the driver names its parent. */
     while (count > 1 && place < count && devices[place] != tools->device->id)
         place++;
     if (place == count ||
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) !=
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, nullptr) !=
             CL_SUCCESS ||
         sizes[place] == 0 || sizes[place] > MAX_ENTRY_SIZE - sizeof(binary_entry))
-        return NULL;
+        return nullptr;
     *size = sizes[place];
     binary_entry *entry = calloc(sizeof *entry + *size, 1);
     if (!entry)
-        return NULL;
+        return nullptr;
     binaries[place] = entry->binary;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) ==
-        CL_SUCCESS)
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries,
+                         nullptr) == CL_SUCCESS)
         return entry;
     free(entry);
-    return NULL;
+    return nullptr;
 }
 
 /* Beside the machine code, Intel's CPU runtime keeps the unoptimised IR, and parsing that twice is
@@ -148,16 +148,16 @@ static binary_entry *read_binary(cl_program program, const builder *tools, size_
 static bool drop_intel_ir(binary_entry *entry, size_t *size, const builder *tools) {
     const char *source = "void nothing(void) {}";
     cl_int code;
-    cl_program empty = clCreateProgramWithSource(tools->context, 1, &source, NULL, &code);
+    cl_program empty = clCreateProgramWithSource(tools->context, 1, &source, nullptr, &code);
     if (code != CL_SUCCESS)
         return false;
     size_t donor_size;
     binary_entry *donor =
-        clBuildProgram(empty, 1, &tools->device->id, tools->options, NULL, NULL) == CL_SUCCESS
+        clBuildProgram(empty, 1, &tools->device->id, tools->options, nullptr, nullptr) == CL_SUCCESS
             ? read_binary(empty, tools, &donor_size)
-            : NULL;
+            : nullptr;
     clReleaseProgram(empty);
-    built_kernel trial = {0};
+    built_kernel trial = {};
     bool loads = donor && replace_intel_ir(entry->binary, size, donor->binary, donor_size) &&
                  load_binary(&trial, tools, entry->binary, *size);
     built_kernel_release(&trial);
@@ -180,7 +180,7 @@ static void save(cl_program program, const builder *tools, digest key) {
 
 tenred_status build_kernel(built_kernel *built, const builder *tools, const char *source,
                            digest key) {
-    *built = (built_kernel){0};
+    *built = (built_kernel){};
     if (load(built, tools, key))
         return TENRED_OK;
     tenred_status status = compile(built, tools, source);

@@ -5,7 +5,7 @@
 #include "gpu/ocl/device.h"
 
 /* An Intel GPU's kernels reach this far into a buffer, unless they are built for more. */
-#define INTEL_SMALL_BUFFER_LIMIT (UINT64_C(1) << 32)
+constexpr uint64_t INTEL_SMALL_BUFFER_LIMIT = UINT64_C(1) << 32;
 
 typedef struct builder {
     cl_context context;

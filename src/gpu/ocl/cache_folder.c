@@ -15,8 +15,8 @@
 #include <utime.h>
 
 #define SUFFIX ".tenred"
-#define NAME_SIZE 80
-#define PATH_SIZE (MAX_CACHE_PATH + 1 + NAME_SIZE)
+constexpr int NAME_SIZE = 80;
+constexpr int PATH_SIZE = MAX_CACHE_PATH + 1 + NAME_SIZE;
 
 typedef struct cached_file {
     char name[NAME_SIZE];
@@ -83,7 +83,7 @@ static void trim(const cache_folder *folder, const char *spared_key) {
     DIR *directory = opendir(folder->path);
     if (!directory)
         return;
-    listing list = {0};
+    listing list = {};
     for (const struct dirent *entry; (entry = readdir(directory));)
         if (is_ours(entry->d_name))
             list_file(&list, folder, entry->d_name);
@@ -117,7 +117,7 @@ static size_t load_entry(void *user, const char *key, void *data, size_t capacit
         size = fread(data, 1, size, file);
     fclose(file);
     if (copies)
-        utime(path, NULL);
+        utime(path, nullptr);
     return size;
 }
 
@@ -130,7 +130,7 @@ static void store_entry(void *user, const char *key, const void *data, size_t si
     char draft[PATH_SIZE];
     char path[PATH_SIZE];
     snprintf(draft_suffix, sizeof draft_suffix, SUFFIX ".%x-%x-%x", (unsigned)getpid(),
-             (unsigned)time(NULL), atomic_fetch_add(&draft_count, 1));
+             (unsigned)time(nullptr), atomic_fetch_add(&draft_count, 1));
     join(draft, folder, key, draft_suffix);
     join(path, folder, key, SUFFIX);
 

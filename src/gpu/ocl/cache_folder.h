@@ -4,7 +4,7 @@
 
 #include "tenred/tenred.h"
 
-#define MAX_CACHE_PATH 4000
+constexpr int MAX_CACHE_PATH = 4000;
 
 typedef struct cache_folder {
     char path[MAX_CACHE_PATH + 1];

@@ -6,7 +6,7 @@
 #include "common/digest.h"
 #include "gpu/ocl/driver.h"
 
-#define MAX_CONTEXT_DEVICES 256
+constexpr int MAX_CONTEXT_DEVICES = 256;
 
 typedef struct ocl_device {
     cl_device_id id; /* NULL for one that only plans */

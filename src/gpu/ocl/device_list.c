@@ -3,9 +3,9 @@
 
 #include <pthread.h>
 
-#define MAX_PLATFORMS 32
-#define MAX_DEVICES 256
-#define PLATFORM_NOT_FOUND_KHR (-1001)
+constexpr int MAX_PLATFORMS = 32;
+constexpr int MAX_DEVICES = 256;
+constexpr int PLATFORM_NOT_FOUND_KHR = -1001;
 
 typedef struct device_list {
     struct {
@@ -51,7 +51,7 @@ static tenred_status list_platforms(device_list *list) {
 static tenred_status list_devices(device_list *list) {
     /* Loaders and drivers start up in these calls, and not all do so safely on two threads. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    *list = (device_list){0};
+    *list = (device_list){};
     pthread_mutex_lock(&lock);
     tenred_status status = list_platforms(list);
     pthread_mutex_unlock(&lock);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_MAX_PROGRAMS 256
-#define DEFAULT_CACHE_DIR_SIZE (UINT64_C(256) << 20)
+constexpr int DEFAULT_MAX_PROGRAMS = 256;
+constexpr uint64_t DEFAULT_CACHE_DIR_SIZE = UINT64_C(256) << 20;
 
 static const tenred_engine_params default_params;
 
@@ -105,14 +105,14 @@ tenred_status tenred_engine_create(tenred_engine **engine, const tenred_engine_p
     if (params->plan_only) {
         device_imagine(&device, params->profile);
         TRY(configure(&device, params));
-        return assemble(engine, &device, NULL, params);
+        return assemble(engine, &device, nullptr, params);
     }
     TRY(device_find(&device, params->kind, params->index));
     TRY(configure(&device, params));
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device.platform, 0};
     cl_int code;
-    cl_context context = clCreateContext(properties, 1, &device.id, NULL, NULL, &code);
+    cl_context context = clCreateContext(properties, 1, &device.id, nullptr, nullptr, &code);
     TRY(driver_status("clCreateContext", code));
     return assemble(engine, &device, context, params);
 }
@@ -120,17 +120,17 @@ tenred_status tenred_engine_create(tenred_engine **engine, const tenred_engine_p
 static tenred_status check_context_has(cl_context context, const ocl_device *device) {
     cl_device_id ids[MAX_CONTEXT_DEVICES];
     size_t size;
-    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, 0, NULL, &size);
+    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, 0, nullptr, &size);
     if (size > sizeof ids)
         return FAIL(TENRED_UNSUPPORTED, "the context has %zu devices; the limit is %d",
                     size / sizeof(cl_device_id), MAX_CONTEXT_DEVICES);
-    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, size, ids, NULL);
+    TRY_CL(clGetContextInfo, context, CL_CONTEXT_DEVICES, size, ids, nullptr);
     /* PoCL lists a sub-device's parent in its place. */
     for (cl_device_id id = device->id; id;) {
         for (size_t i = 0; i < size / sizeof(cl_device_id); i++)
             if (ids[i] == id)
                 return TENRED_OK;
-        TRY_CL(clGetDeviceInfo, id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &id, NULL);
+        TRY_CL(clGetDeviceInfo, id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &id, nullptr);
     }
     return FAIL(TENRED_INVALID, "%s is not one of the context's devices", device->info.name);
 }
@@ -189,17 +189,17 @@ tenred_status engine_check_runs(const tenred_engine *engine) {
 }
 
 const tenred_device_info *tenred_engine_get_device(const tenred_engine *engine) {
-    return engine ? &engine->device.info : NULL;
+    return engine ? &engine->device.info : nullptr;
 }
 
 tenred_engine_stats tenred_engine_get_stats(tenred_engine *engine) {
-    return engine ? program_cache_stats(&engine->programs) : (tenred_engine_stats){0};
+    return engine ? program_cache_stats(&engine->programs) : (tenred_engine_stats){};
 }
 
 cl_context tenred_engine_get_cl_context(const tenred_engine *engine) {
-    return engine ? engine->context : NULL;
+    return engine ? engine->context : nullptr;
 }
 
 cl_device_id tenred_engine_get_cl_device(const tenred_engine *engine) {
-    return engine ? engine->device.id : NULL;
+    return engine ? engine->device.id : nullptr;
 }

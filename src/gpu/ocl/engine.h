@@ -5,7 +5,7 @@
 #include "gpu/ocl/cache_folder.h"
 #include "gpu/ocl/program_cache.h"
 
-#define VERDICT_COUNT 64
+constexpr int VERDICT_COUNT = 64;
 
 /* Whether a kind of reduction was prepared, which is slow to find out. */
 typedef struct verdict {

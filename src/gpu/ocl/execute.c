@@ -5,7 +5,7 @@
 #include "gpu/ocl/stream.h"
 
 /* A longer wait list is joined by a marker, and not copied. */
-#define MAX_COPIED_EVENTS 32
+constexpr int MAX_COPIED_EVENTS = 32;
 
 typedef struct event_list {
     cl_uint count;
@@ -27,7 +27,7 @@ typedef struct execution {
 
 static void bind_arguments(execution *run) {
     const tenred_args *args = run->args;
-    bool has_reducer = run->job->desc.reducer.source != NULL;
+    bool has_reducer = run->job->desc.reducer.source != nullptr;
     for (int i = 0; i < TENRED_MAX_SCALARS; i++)
         run->bound.scalars[i] = has_reducer ? real_bits(run->job, args->scalars[i]) : 0;
     run->bound.scratch_offset = run->has_user_scratch ? (int64_t)args->scratchpad.offset : 0;
@@ -59,9 +59,9 @@ static tenred_status set_buffer(program *shared, int index, uint64_t serial, cl_
 
 /* The memory of an empty tensor was not checked, and is not passed. */
 static tenred_status set_tensor(program *shared, int index, tenred_arg arg, bool is_empty) {
-    const tenred_memory *memory = is_empty ? NULL : arg.memory;
+    const tenred_memory *memory = is_empty ? nullptr : arg.memory;
     if (!memory)
-        return set_buffer(shared, index, NULL_SERIAL, NULL);
+        return set_buffer(shared, index, NULL_SERIAL, nullptr);
     if (!memory->pointer)
         return set_buffer(shared, index, memory->serial, memory->buffer);
     cl_int code = memory->set_pointer(shared->built.kernel, (cl_uint)index, memory->pointer);
@@ -100,8 +100,8 @@ static tenred_status enqueue_launch(const execution *run, int index, event_list 
     pthread_mutex_lock(&shared->lock);
     tenred_status status = set_arguments(shared, run, step);
     if (status == TENRED_OK)
-        status = CALL_CL(clEnqueueNDRangeKernel, run->stream->queue, shared->built.kernel, 1, NULL,
-                         &item_count, &group_size, after.count, after.events, done);
+        status = CALL_CL(clEnqueueNDRangeKernel, run->stream->queue, shared->built.kernel, 1,
+                         nullptr, &item_count, &group_size, after.count, after.events, done);
     pthread_mutex_unlock(&shared->lock);
     return status;
 }
@@ -117,16 +117,16 @@ static tenred_status enqueue_launches(execution *run, event_list after) {
     int count = run->primitive->planned->info.launch_count;
     for (int i = 0; i < count; i++) {
         bool needs_event = i + 1 < count ? out_of_order : run->wants_event;
-        cl_event event = NULL;
-        TRY(enqueue_launch(run, i, after, needs_event ? &event : NULL));
+        cl_event event = nullptr;
+        TRY(enqueue_launch(run, i, after, needs_event ? &event : nullptr));
         replace_latest(run, event);
-        after = out_of_order ? (event_list){1, &run->latest} : (event_list){0, NULL};
+        after = out_of_order ? (event_list){1, &run->latest} : (event_list){0, nullptr};
     }
     return TENRED_OK;
 }
 
 static tenred_status enqueue_marker(execution *run, event_list after) {
-    cl_event marker = NULL;
+    cl_event marker = nullptr;
     TRY_CL(clEnqueueMarkerWithWaitList, run->stream->queue, after.count, after.events, &marker);
     replace_latest(run, marker);
     return TENRED_OK;
@@ -146,9 +146,9 @@ static tenred_status enqueue_in_chain(execution *run, event_list after) {
     if (stream->last_use)
         events[count++] = stream->last_use;
     cl_event marker = run->latest;
-    run->latest = NULL;
+    run->latest = nullptr;
     run->wants_event = true;
-    tenred_status status = enqueue_launches(run, (event_list){count, count ? events : NULL});
+    tenred_status status = enqueue_launches(run, (event_list){count, count ? events : nullptr});
     if (marker)
         clReleaseEvent(marker);
     /* Also after a failure, since the launches before it still run. */
@@ -173,8 +173,8 @@ static tenred_status enqueue(execution *run, event_list after) {
     pthread_mutex_lock(&stream->lock);
     tenred_status status = stream_reserve(stream, scratch_size, planned->counter_count);
     if (status == TENRED_OK) {
-        run->scratch = scratch_size > 0 ? stream->scratch : (stream_buffer){0};
-        run->counters = planned->counter_count > 0 ? stream->counters : (stream_buffer){0};
+        run->scratch = scratch_size > 0 ? stream->scratch : (stream_buffer){};
+        run->counters = planned->counter_count > 0 ? stream->counters : (stream_buffer){};
         bool is_chained = stream->out_of_order && (run->scratch.buffer || run->counters.buffer);
         status = is_chained ? enqueue_in_chain(run, after) : enqueue_launches(run, after);
     }
@@ -203,16 +203,17 @@ tenred_status tenred_primitive_execute_cl(const tenred_primitive *primitive, ten
                      .args = args,
                      .stream = stream,
                      .has_user_scratch = primitive->user_scratch_size > 0,
-                     .wants_event = done != NULL};
-    tenred_status status = enqueue(&run, (event_list){wait_count, wait_count ? wait_list : NULL});
+                     .wants_event = done != nullptr};
+    tenred_status status =
+        enqueue(&run, (event_list){wait_count, wait_count ? wait_list : nullptr});
     if (status == TENRED_OK && done)
         *done = run.latest;
     else
-        replace_latest(&run, NULL);
+        replace_latest(&run, nullptr);
     return status;
 }
 
 tenred_status tenred_primitive_execute(const tenred_primitive *primitive, tenred_stream *stream,
                                        const tenred_args *args) {
-    return tenred_primitive_execute_cl(primitive, stream, args, 0, NULL, NULL);
+    return tenred_primitive_execute_cl(primitive, stream, args, 0, nullptr, nullptr);
 }

@@ -2,7 +2,6 @@
 #ifndef TENRED_GPU_OCL_INTEL_BINARY_H
 #define TENRED_GPU_OCL_INTEL_BINARY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Gives `binary` the shorter IR of `donor`. False, with nothing changed, for another format. */

@@ -44,12 +44,12 @@ static tenred_status create_buffer(tenred_memory **memory, tenred_engine *engine
         draft.buffer = clCreateBuffer(engine->context, flags, size, data, &code);
         TRY(driver_status("clCreateBuffer", code));
     }
-    draft.space = data ? NULL : draft.buffer;
+    draft.space = data ? nullptr : draft.buffer;
     return memory_assemble(memory, &draft);
 }
 
 tenred_status tenred_memory_create(tenred_memory **memory, tenred_engine *engine, size_t size) {
-    return create_buffer(memory, engine, size, CL_MEM_READ_WRITE, NULL);
+    return create_buffer(memory, engine, size, CL_MEM_READ_WRITE, nullptr);
 }
 
 tenred_status tenred_memory_wrap(tenred_memory **memory, tenred_engine *engine, void *data,
@@ -64,14 +64,15 @@ static tenred_status locate(tenred_memory *draft) {
     cl_mem buffer = draft->buffer;
     cl_mem parent;
     size_t offset;
-    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
-    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_OFFSET, sizeof offset, &offset, NULL);
+    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent,
+           nullptr);
+    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_OFFSET, sizeof offset, &offset, nullptr);
     cl_mem whole = parent ? parent : buffer;
-    void *address = NULL;
+    void *address = nullptr;
     if (draft->flags & CL_MEM_USE_HOST_PTR)
-        TRY_CL(clGetMemObjectInfo, whole, CL_MEM_HOST_PTR, sizeof address, &address, NULL);
-    draft->wrapped = address ? (char *)address + offset : NULL;
-    draft->space = address ? NULL : whole;
+        TRY_CL(clGetMemObjectInfo, whole, CL_MEM_HOST_PTR, sizeof address, &address, nullptr);
+    draft->wrapped = address ? (char *)address + offset : nullptr;
+    draft->space = address ? nullptr : whole;
     draft->place = (uintptr_t)address + offset;
     return TENRED_OK;
 }
@@ -83,10 +84,10 @@ tenred_status tenred_memory_from_cl(tenred_memory **memory, tenred_engine *engin
     tenred_memory draft = {.engine = engine, .buffer = buffer};
     cl_mem_object_type type;
     cl_context context;
-    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_TYPE, sizeof type, &type, NULL);
-    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
-    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof draft.size, &draft.size, NULL);
-    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_FLAGS, sizeof draft.flags, &draft.flags, NULL);
+    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_TYPE, sizeof type, &type, nullptr);
+    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, nullptr);
+    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof draft.size, &draft.size, nullptr);
+    TRY_CL(clGetMemObjectInfo, buffer, CL_MEM_FLAGS, sizeof draft.flags, &draft.flags, nullptr);
     if (type != CL_MEM_OBJECT_BUFFER)
         return FAIL(TENRED_INVALID, "the cl_mem is of type 0x%X; it must be a buffer", type);
     if (context != engine->context)
@@ -111,11 +112,11 @@ size_t tenred_memory_size(const tenred_memory *memory) {
 }
 
 cl_mem tenred_memory_get_cl_buffer(const tenred_memory *memory) {
-    return memory ? memory->buffer : NULL;
+    return memory ? memory->buffer : nullptr;
 }
 
 void *tenred_memory_get_pointer(const tenred_memory *memory) {
-    return memory ? memory->pointer : NULL;
+    return memory ? memory->pointer : nullptr;
 }
 
 static tenred_status check_transfer(const tenred_memory *memory, const tenred_stream *stream,
@@ -138,7 +139,7 @@ static tenred_status copy_pointer(const tenred_memory *memory, tenred_stream *st
         return tenred_stream_wait(stream);
     cl_event done;
     TRY(driver_status("copying shared memory",
-                      memory->copy(stream->queue, CL_FALSE, to, from, size, 0, NULL, &done)));
+                      memory->copy(stream->queue, CL_FALSE, to, from, size, 0, nullptr, &done)));
     return stream_await(stream, done);
 }
 
@@ -154,7 +155,7 @@ tenred_status tenred_memory_write(tenred_memory *memory, tenred_stream *stream, 
         return copy_pointer(memory, stream, (char *)memory->pointer + offset, data, size);
     cl_event done;
     TRY_CL(clEnqueueWriteBuffer, stream->queue, memory->buffer, CL_FALSE, offset, size, data, 0,
-           NULL, &done);
+           nullptr, &done);
     return stream_await(stream, done);
 }
 
@@ -168,12 +169,12 @@ tenred_status tenred_memory_read(tenred_memory *memory, tenred_stream *stream, s
         return copy_pointer(memory, stream, data, (char *)memory->pointer + offset, size);
     cl_event done;
     TRY_CL(clEnqueueReadBuffer, stream->queue, memory->buffer, CL_FALSE, offset, size, data, 0,
-           NULL, &done);
+           nullptr, &done);
     return stream_await(stream, done);
 }
 
 tenred_status tenred_memory_sync(tenred_memory *memory, tenred_stream *stream) {
-    TRY(check_transfer(memory, stream, 0, NULL, 0));
+    TRY(check_transfer(memory, stream, 0, nullptr, 0));
     if (!memory->wrapped || memory->flags & CL_MEM_READ_ONLY)
         return tenred_stream_wait(stream);
     /* OpenCL lets a buffer be read into the very bytes that it wraps, to bring them up to date. */

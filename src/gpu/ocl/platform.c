@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 static FILE *stream_of(int file, const char *mode) {
-    FILE *stream = file < 0 ? NULL : fdopen(file, mode);
+    FILE *stream = file < 0 ? nullptr : fdopen(file, mode);
     if (file >= 0 && !stream)
         close(file);
     return stream;
@@ -56,7 +56,7 @@ FILE *open_private_file(const char *path) {
     if (stream && (fstat(fileno(stream), &facts) != 0 || !S_ISREG(facts.st_mode) ||
                    facts.st_uid != geteuid() || (facts.st_mode & (S_IWGRP | S_IWOTH)))) {
         fclose(stream);
-        return NULL;
+        return nullptr;
     }
     return stream;
 }

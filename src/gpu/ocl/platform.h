@@ -2,7 +2,6 @@
 #ifndef TENRED_OCL_PLATFORM_H
 #define TENRED_OCL_PLATFORM_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Makes one folder that only this user may enter. */

@@ -15,7 +15,7 @@ typedef struct prepared {
 static tenred_status key_of(digest *key, const problem *job, const device_caps *caps) {
     variant variants[MAX_GENERAL_VARIANTS];
     int count = general_variants(job, caps, variants);
-    *key = (digest){0};
+    *key = (digest){};
     for (int i = 0; i < count; i++) {
         char *source = program_source(job, caps, &variants[i]);
         if (!source)
@@ -33,7 +33,7 @@ static digest kind_of(const problem *job) {
         desc->src.type,          desc->nan,      desc->ties,       desc->overflow,
         desc->rounding,          desc->acc_mode, desc->scratchpad, desc->batch_invariant,
         desc->reducer.state_size};
-    digest kind = {0};
+    digest kind = {};
     digest_add(&kind, options, sizeof options);
     digest_add_string(&kind, desc->reducer.source ? desc->reducer.source : "");
     for (int k = 0; k < job->output_count; k++) {
@@ -72,10 +72,10 @@ static tenred_status judge(verdict *result, tenred_engine *engine, const problem
 
 tenred_status find_prepared(tenred_engine *engine, const problem *job, bool *found,
                             device_caps *caps) {
-    verdict result = {0};
+    verdict result = {};
     if (atomic_load(&engine->has_prepared))
         TRY(judge(&result, engine, job));
-    *found = result.match != NULL;
+    *found = result.match != nullptr;
     if (result.match)
         *caps = result.match->caps;
     return TENRED_OK;

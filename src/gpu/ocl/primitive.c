@@ -71,7 +71,7 @@ tenred_status tenred_primitive_create(tenred_primitive **primitive,
         tenred_primitive_destroy(created);
         return status;
     }
-    log_event(pd, created->planned, "create", NULL);
+    log_event(pd, created->planned, "create", nullptr);
     *primitive = created;
     return TENRED_OK;
 }

@@ -49,13 +49,14 @@ void tenred_primitive_desc_destroy(tenred_primitive_desc *pd) {
 
 const tenred_memory_desc *tenred_primitive_desc_get_dst(const tenred_primitive_desc *pd,
                                                         int output) {
-    return pd && output >= 0 && output < pd->job.output_count ? pd->job.tensors[output].md : NULL;
+    return pd && output >= 0 && output < pd->job.output_count ? pd->job.tensors[output].md
+                                                              : nullptr;
 }
 
 const tenred_memory_desc *tenred_primitive_desc_get_operand(const tenred_primitive_desc *pd,
                                                             int operand) {
     if (!pd || operand < 0 || operand >= pd->job.tensor_count - pd->job.output_count)
-        return NULL;
+        return nullptr;
     return pd->job.tensors[pd->job.output_count + operand].md;
 }
 
@@ -64,7 +65,7 @@ size_t tenred_primitive_desc_get_scratchpad_size(const tenred_primitive_desc *pd
 }
 
 tenred_plan_info tenred_primitive_desc_get_plan(const tenred_primitive_desc *pd) {
-    return pd ? pd->planned.info : (tenred_plan_info){0};
+    return pd ? pd->planned.info : (tenred_plan_info){};
 }
 
 static void print_bench_arguments(text *out, const tenred_primitive_desc *pd,
@@ -81,7 +82,7 @@ static tenred_status print(text *out, const tenred_primitive_desc *pd, tenred_te
                     out->capacity);
     text_append(out, "");
     switch (what) {
-    case TENRED_TEXT_PROBLEM: print_bench_arguments(out, pd, NULL); return TENRED_OK;
+    case TENRED_TEXT_PROBLEM: print_bench_arguments(out, pd, nullptr); return TENRED_OK;
     case TENRED_TEXT_PLAN: plan_print(out, &pd->planned, &pd->job, &pd->caps); return TENRED_OK;
     case TENRED_TEXT_SOURCE:
         if (launch_index < 0 || launch_index >= pd->planned.info.launch_count)

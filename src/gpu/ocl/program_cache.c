@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A smaller work-group may not fill a sub-group, so it uses local memory. */
-#define WIDEST_SUB_GROUP 64
+constexpr int WIDEST_SUB_GROUP = 64;
 
 static void program_release(program *released) {
     if (!refcount_release(&released->references))
@@ -55,7 +55,7 @@ tenred_engine_stats program_cache_stats(program_cache *cache) {
 }
 
 char *program_source(const problem *job, const device_caps *caps, const variant *kind) {
-    text measure = {0};
+    text measure = {};
     print_program(&measure, job, caps, kind);
     text source = {malloc(measure.length + 1), measure.length + 1, 0};
     if (source.data)

@@ -11,7 +11,7 @@
                (size_t)((const char *)(&(object)->last + 1) - (const char *)&(object)->first))
 
 static void add_output(digest *key, const tenred_output_desc *output) {
-    const int64_t counts[] = {output->alg, output->post_op_count, output->post_ops != NULL};
+    const int64_t counts[] = {output->alg, output->post_op_count, output->post_ops != nullptr};
     digest_add(key, counts, sizeof counts);
     ADD_MEMBERS(key, output, dst, correction);
     digest_add(key, output->reserved, sizeof output->reserved);
@@ -25,7 +25,7 @@ static void add_output(digest *key, const tenred_output_desc *output) {
 }
 
 static digest key_of(const tenred_reduction_desc *desc) {
-    digest key = {0};
+    digest key = {};
     ADD_MEMBERS(&key, desc, src, axis_count);
     for (int k = 0; k < TENRED_MAX_OUTPUTS; k++)
         if (desc->outputs[k].alg)
@@ -43,7 +43,7 @@ static digest key_of(const tenred_reduction_desc *desc) {
 void forget_reductions(tenred_engine *engine, int kept) {
     for (;;) {
         pthread_mutex_lock(&engine->lock);
-        lru_entry *oldest = engine->reductions.count > kept ? engine->reductions.oldest : NULL;
+        lru_entry *oldest = engine->reductions.count > kept ? engine->reductions.oldest : nullptr;
         if (oldest)
             lru_remove(&engine->reductions, oldest);
         pthread_mutex_unlock(&engine->lock);
@@ -99,5 +99,5 @@ tenred_status tenred_reduce_cl(tenred_stream *stream, const tenred_reduction_des
 
 tenred_status tenred_reduce(tenred_stream *stream, const tenred_reduction_desc *desc,
                             const tenred_args *args) {
-    return tenred_reduce_cl(stream, desc, args, 0, NULL, NULL);
+    return tenred_reduce_cl(stream, desc, args, 0, nullptr, nullptr);
 }

@@ -2,8 +2,8 @@
 #include "gpu/ocl/memory.h"
 
 /* From cl_intel_unified_shared_memory, which not every platform's headers define. */
-#define MEM_ALLOC_BASE_PTR_INTEL 0x419B
-#define MEM_ALLOC_SIZE_INTEL 0x419C
+constexpr int MEM_ALLOC_BASE_PTR_INTEL = 0x419B;
+constexpr int MEM_ALLOC_SIZE_INTEL = 0x419C;
 typedef cl_int CL_API_CALL allocation_info_function(cl_context context, const void *pointer,
                                                     cl_uint name, size_t size, void *answer,
                                                     size_t *full_size);
@@ -40,16 +40,16 @@ tenred_status tenred_memory_from_svm(tenred_memory **memory, tenred_engine *engi
 
 static tenred_status check_allocation(const tenred_memory *draft, allocation_info_function *ask) {
     cl_context context = draft->engine->context;
-    void *base = NULL;
+    void *base = nullptr;
     size_t size = 0;
     TRY(driver_status(
         "clGetMemAllocInfoINTEL",
-        ask(context, draft->pointer, MEM_ALLOC_BASE_PTR_INTEL, sizeof base, &base, NULL)));
+        ask(context, draft->pointer, MEM_ALLOC_BASE_PTR_INTEL, sizeof base, &base, nullptr)));
     if (!base)
         return FAIL(TENRED_INVALID, "%p is not unified shared memory of the engine's context",
                     draft->pointer);
     TRY(driver_status("clGetMemAllocInfoINTEL", ask(context, draft->pointer, MEM_ALLOC_SIZE_INTEL,
-                                                    sizeof size, &size, NULL)));
+                                                    sizeof size, &size, nullptr)));
     size_t left = size - ((uintptr_t)draft->pointer - (uintptr_t)base);
     if (draft->size > left)
         return FAIL(TENRED_INVALID, "the size is %zu bytes, but the allocation ends after %zu",
@@ -60,7 +60,7 @@ static tenred_status check_allocation(const tenred_memory *draft, allocation_inf
 static void *find_function(const tenred_engine *engine, const char *name) {
     const ocl_device *device = &engine->device;
     return device->has_usm ? clGetExtensionFunctionAddressForPlatform(device->platform, name)
-                           : NULL;
+                           : nullptr;
 }
 
 tenred_status tenred_memory_from_usm(tenred_memory **memory, tenred_engine *engine, void *pointer,

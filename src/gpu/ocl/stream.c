@@ -4,8 +4,8 @@
 #include <time.h>
 
 /* Buffers grow in steps, so that slowly growing shapes do not allocate each time. */
-#define GROWTH_STEP ((size_t)64 << 10)
-#define POLL_NANOSECONDS 20000
+constexpr size_t GROWTH_STEP = (size_t)64 << 10;
+constexpr int POLL_NANOSECONDS = 20000;
 
 /* Takes over one reference to `queue`, on failure too. */
 static tenred_status assemble(tenred_stream **result, tenred_engine *engine, cl_command_queue queue,
@@ -48,9 +48,10 @@ tenred_status tenred_stream_from_cl(tenred_stream **stream, tenred_engine *engin
     cl_context context;
     cl_device_id device;
     cl_command_queue_properties properties;
-    TRY_CL(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    TRY_CL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    TRY_CL(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    TRY_CL(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+    TRY_CL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+    TRY_CL(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+           nullptr);
     if (context != engine->context || device != engine->device.id)
         return FAIL(TENRED_INVALID, "the queue is of another %s than the engine",
                     context != engine->context ? "context" : "device");
@@ -62,13 +63,13 @@ tenred_status tenred_stream_from_cl(tenred_stream **stream, tenred_engine *engin
 static void drop(stream_buffer *held) {
     if (held->buffer)
         clReleaseMemObject(held->buffer);
-    *held = (stream_buffer){0};
+    *held = (stream_buffer){};
 }
 
 static void drop_scratch(tenred_stream *stream) {
     drop(&stream->scratch);
     drop(&stream->counters);
-    stream_set_last_use(stream, NULL);
+    stream_set_last_use(stream, nullptr);
 }
 
 void tenred_stream_destroy(tenred_stream *stream) {
@@ -83,7 +84,7 @@ void tenred_stream_destroy(tenred_stream *stream) {
 
 static tenred_status read_state(cl_event event, cl_int *state) {
     return CALL_CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state,
-                   NULL);
+                   nullptr);
 }
 
 /* Intel's CPU runtime can deadlock when several threads block on one out-of-order queue. */
@@ -98,7 +99,7 @@ static tenred_status poll_event(tenred_stream *stream, cl_event event) {
         TRY(read_state(event, &state));
         if (state <= CL_COMPLETE)
             return driver_status("a command", state);
-        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, nullptr);
     }
 }
 
@@ -116,12 +117,12 @@ tenred_status tenred_stream_wait(tenred_stream *stream) {
     if (!must_poll(stream))
         return CALL_CL(clFinish, stream->queue);
     cl_event marker;
-    TRY_CL(clEnqueueMarkerWithWaitList, stream->queue, 0, NULL, &marker);
+    TRY_CL(clEnqueueMarkerWithWaitList, stream->queue, 0, nullptr, &marker);
     return stream_await(stream, marker);
 }
 
 cl_command_queue tenred_stream_get_cl_queue(const tenred_stream *stream) {
-    return stream ? stream->queue : NULL;
+    return stream ? stream->queue : nullptr;
 }
 
 static tenred_status grow(stream_buffer *held, cl_context context, size_t size, bool zeroed) {
@@ -129,7 +130,7 @@ static tenred_status grow(stream_buffer *held, cl_context context, size_t size, 
         return TENRED_OK;
     drop(held);
     size = (size + GROWTH_STEP - 1) / GROWTH_STEP * GROWTH_STEP;
-    void *zeros = zeroed ? calloc(size, 1) : NULL;
+    void *zeros = zeroed ? calloc(size, 1) : nullptr;
     if (zeroed && !zeros)
         return OUT_OF_MEMORY("a stream's counters");
     cl_int code;
@@ -148,7 +149,7 @@ static tenred_status review_last_use(tenred_stream *stream) {
     if (state < 0)
         drop_scratch(stream);
     else if (state == CL_COMPLETE)
-        stream_set_last_use(stream, NULL);
+        stream_set_last_use(stream, nullptr);
     return TENRED_OK;
 }
 
@@ -168,6 +169,6 @@ void stream_set_last_use(tenred_stream *stream, cl_event event) {
 
 tenred_status stream_order(tenred_stream *stream) {
     if (stream->out_of_order)
-        TRY_CL(clEnqueueBarrierWithWaitList, stream->queue, 0, NULL, NULL);
+        TRY_CL(clEnqueueBarrierWithWaitList, stream->queue, 0, nullptr, nullptr);
     return TENRED_OK;
 }
