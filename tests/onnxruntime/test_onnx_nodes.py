@@ -12,8 +12,9 @@ RUNS = 3
 LEFT_OUT = (
     r"_expanded_ver29$",  # it refuses this opset
     r"^test_attention_.*_bf16_expanded$",  # it has no arithmetic in bf16
-    # These need more than f16 between their nodes, which only its CPU provider alone gives them.
+    # Its own nodes keep f32 between them and ours round to f16; the mixture is 2 ulps off.
     r"^test_attention_4d_(gqa_with_past_and_present_)?fp16_expanded$",
+    # These take the logarithm of a sum of 1 + 9e-5, which is 1 in f16.
     r"^test_logsoftmax_small_log_probability_float16_.*_expanded",
 )
 
