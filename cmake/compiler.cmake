@@ -25,6 +25,10 @@ endif()
 
 if(TENRED_SANITIZE)
   add_compile_options(-fsanitize=${TENRED_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  # Else the sealed archive and the program would each register all of the globals.
+  if(TENRED_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+    add_compile_options(-fno-sanitize-address-globals-dead-stripping)
+  endif()
   add_link_options(-fsanitize=${TENRED_SANITIZE})
 endif()
 if(TENRED_FUZZ)

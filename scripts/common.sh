@@ -89,7 +89,7 @@ need_test_tools() {
 # Clang's sanitizers link statically. GCC's load the system's libstdc++, which hides newer runtimes.
 configure_sanitized() {
     need_test_tools
-    need_packages clang-22 libclang-rt-22-dev
+    need_packages clang-22 libclang-rt-22-dev llvm-22 # the last names the functions in reports
     configure "$1" -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
         -DTENRED_SANITIZE="$2" "${@:3}"
 }
