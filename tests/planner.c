@@ -2,13 +2,14 @@
 #include "common/integers.h"
 #include "common/plan.h"
 #include "common/problem_line.h"
+#include "common/table.h"
 #include "gpu/ocl/source.h"
 #include "support/matrix.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define RANDOM_PROBLEMS 1500
+constexpr int RANDOM_PROBLEMS = 1500;
 #define EACH_PROFILE(kind)                                                                         \
     for (tenred_profile kind = TENRED_PROFILE_CPU; tenred_profile_name(kind); (kind)++)
 
@@ -38,7 +39,7 @@ static void check_plan(const planning *p, bool holds, const char *condition) {
         return;
     char message[8192];
     text out = {message, sizeof message, 0};
-    print_problem_line(&out, &p->job, NULL);
+    print_problem_line(&out, &p->job, nullptr);
     text_printf(&out, "\non %d units, groups of %d, %d bytes of local memory\n",
                 p->device.compute_units, p->device.max_group_size,
                 (int)p->device.local_memory_size);
@@ -55,8 +56,7 @@ static int phases_of(int64_t n, int axis, device_caps device) {
     return phases;
 }
 
-static void a_capped_fold_takes_its_logarithm_of_phases(void **state) {
-    (void)state;
+static void a_capped_fold_takes_its_logarithm_of_phases(void **) {
     EACH_PROFILE(kind) {
         device_caps device = typical_device(kind);
         for (int fold_bits = 1; fold_bits <= 4; fold_bits++) {
@@ -73,8 +73,7 @@ static void a_capped_fold_takes_its_logarithm_of_phases(void **state) {
 }
 
 /* Even a group of one work-item folds 32 states at a time, which is 5 bits of the extent. */
-static void phases_grow_with_the_logarithm(void **state) {
-    (void)state;
+static void phases_grow_with_the_logarithm(void **) {
     EACH_PROFILE(kind) {
         device_caps device = typical_device(kind);
         for (device.max_group_size = 256; device.max_group_size > 0; device.max_group_size /= 4) {
@@ -87,8 +86,7 @@ static void phases_grow_with_the_logarithm(void **state) {
     }
 }
 
-static void a_large_gpu_needs_two_phases_at_most(void **state) {
-    (void)state;
+static void a_large_gpu_needs_two_phases_at_most(void **) {
     for (int bits = 0; bits <= 26; bits++)
         assert_in_range(phases_of(INT64_C(1) << bits, 1, typical_device(TENRED_PROFILE_NVIDIA)), 1,
                         2);
@@ -122,8 +120,7 @@ static void check_scratchpads(const planning *p) {
     }
 }
 
-static void two_scratchpads_serve_any_number_of_phases(void **state) {
-    (void)state;
+static void two_scratchpads_serve_any_number_of_phases(void **) {
     EACH_PROFILE(kind) {
         device_caps device = typical_device(kind);
         device.max_fold = 2;
@@ -221,8 +218,7 @@ static void for_random_plans(devices which, bool general, void (*check)(const pl
     }
 }
 
-static void any_plan_chains_its_scratchpads(void **state) {
-    (void)state;
+static void any_plan_chains_its_scratchpads(void **) {
     for_random_plans(RANDOM, false, check_scratchpads);
     for_random_plans(RANDOM, true, check_scratchpads);
 }
@@ -233,8 +229,7 @@ static void check_scratch_is_small(const planning *p) {
     assert_plan(p, needed < 4000000 || needed < source_size / 100);
 }
 
-static void scratch_is_under_4_mb_or_1_percent(void **state) {
-    (void)state;
+static void scratch_is_under_4_mb_or_1_percent(void **) {
     for_random_plans(TYPICAL, false, check_scratch_is_small);
     for_random_plans(TYPICAL, true, check_scratch_is_small);
 }
@@ -250,8 +245,7 @@ static void check_bound(const planning *p) {
     }
 }
 
-static void the_scratch_bound_covers_every_smaller_group(void **state) {
-    (void)state;
+static void the_scratch_bound_covers_every_smaller_group(void **) {
     for_random_plans(RANDOM, false, check_bound);
     for_random_plans(RANDOM, true, check_bound);
 }
@@ -270,16 +264,13 @@ static void check_limits(const planning *p) {
     }
 }
 
-static void groups_and_local_memory_fit_the_device(void **state) {
-    (void)state;
+static void groups_and_local_memory_fit_the_device(void **) {
     for_random_plans(RANDOM, false, check_limits);
     for_random_plans(RANDOM, true, check_limits);
 }
 
 static char *program_text(const problem *job, const device_caps *device, const variant *kind) {
-    enum {
-        CAPACITY = 1 << 18
-    };
+    constexpr int CAPACITY = 1 << 18;
     text out = {malloc(CAPACITY), CAPACITY, 0};
     print_program(&out, job, device, kind);
     assert_true(out.length < CAPACITY);
@@ -312,13 +303,27 @@ static void check_general(const planning *p) {
     problem_release(&shapeless);
 }
 
-static void a_general_plan_uses_only_the_general_programs(void **state) {
-    (void)state;
+static void a_general_plan_uses_only_the_general_programs(void **) {
     for_random_plans(TYPICAL, true, check_general);
     for_random_plans(RANDOM, true, check_general);
 }
 
-int main(void) {
+/* A quotient can be wrong only if the highest number below a multiple is. */
+static void a_divisor_is_exact_for_31_bits(void **) {
+    uint64_t seed = 1;
+    for (int i = 0; i < 100000; i++) {
+        const int64_t power = INT64_C(1) << i % 31;
+        const int64_t value =
+            i < 93 ? greater(power + i / 31 - 1, 1) : power + random_below(&seed, power);
+        const divisor d = make_divisor(value);
+        const uint64_t multiple = (uint64_t)(INT32_MAX / value * value);
+        const uint64_t numbers[] = {multiple - 1, multiple, INT32_MAX};
+        for (int k = 0; k < 3; k++)
+            assert_int_equal(numbers[k] * d.multiplier >> d.shift, numbers[k] / (uint64_t)value);
+    }
+}
+
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_capped_fold_takes_its_logarithm_of_phases),
         cmocka_unit_test(phases_grow_with_the_logarithm),
@@ -329,6 +334,7 @@ int main(void) {
         cmocka_unit_test(the_scratch_bound_covers_every_smaller_group),
         cmocka_unit_test(groups_and_local_memory_fit_the_device),
         cmocka_unit_test(a_general_plan_uses_only_the_general_programs),
+        cmocka_unit_test(a_divisor_is_exact_for_31_bits),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

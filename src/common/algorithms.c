@@ -2,12 +2,13 @@
 #include "common/algorithms.h"
 
 #include "common/integers.h"
+#include "common/profile.h"
 
 #include <math.h>
 
 /* Up to this p, the power of the smallest subnormal over the smallest normal float is normal. Above
  * it, rescaling errs by p times as much, and keeps the bound only if a root divides that again. */
-#define MAX_LOW_POWER 5
+constexpr int MAX_LOW_POWER = 5;
 
 typedef struct use {
     const problem *job;
@@ -58,9 +59,21 @@ static reducer choose_count(const use *u) {
     return integer_sum(u, u->flags);
 }
 
+static bool is_of_bools(const use *u) {
+    return u->job->desc.src.type == TENRED_BOOL;
+}
+
+static reducer choose_and(const use *u) {
+    return is_of_bools(u) ? (reducer){.file = "truth", .flags = OF_ALL, .words = 1}
+                          : (reducer){.file = "bitwise", .flags = BY_AND, .words = u->value_words};
+}
+
 static reducer choose_product(const use *u) {
+    if (is_of_bools(u) && !(u->flags & OF_NONZEROS))
+        return choose_and(u);
+    const int low_words = (int)divide_up(tenred_type_get_info(u->output->dst.type)->size, 4);
     if (u->stays_integer)
-        return (reducer){.file = "integer_product", .flags = u->flags, .words = 3};
+        return (reducer){.file = "integer_product", .flags = u->flags, .words = low_words + 1};
     return in_floats(u, "product", u->flags, 1);
 }
 
@@ -91,27 +104,39 @@ static bool powers_stay_in_range(const use *u, double p) {
     return type != TENRED_F32 && type != TENRED_BF16 && u->src->size < (p == 2 ? 8 : 4);
 }
 
+/* A power by logarithms errs in proportion to its own logarithm. A root takes that back. */
+static bool needs_rescaling(const use *u, double p, bool multiplied, bool rooted) {
+    if (multiplied)
+        return rooted && !powers_stay_in_range(u, p);
+    if (p > MAX_LOW_POWER)
+        return rooted;
+    const bool is_byte = u->src->size == 1 && !u->src->is_float;
+    return !(rooted || is_byte) || u->src->size > 2 || !powers_stay_in_range(u, p);
+}
+
 static reducer inexact_power_sum(const use *u, double p, unsigned flags, bool *rescales) {
-    bool multiplied = !(flags & OF_POWERS);
-    *rescales = multiplied ? flags & ROOTED && !powers_stay_in_range(u, p)
-                           : flags & ROOTED || p <= MAX_LOW_POWER;
-    if (*rescales)
-        return in_floats(u, p <= MAX_LOW_POWER ? "low_norm" : "high_norm", flags, 2);
-    if (!u->src->is_float && (p == 1 || (p == 2 && u->src->size == 1)))
+    const int halves = p == 1 || p == 1.5 || p == 2 || p == 3 ? (int)(2 * p) : 0;
+    *rescales = needs_rescaling(u, p, halves != 0, flags & ROOTED);
+    if (!*rescales && !u->src->is_float && (p == 1 || (p == 2 && u->src->size == 1)))
         return integer_sum(u, flags);
-    return in_floats(u, "sum", flags & ~WITH_EPS, 1); /* which always applies eps */
+    /* `sum` always applies eps. */
+    const unsigned of_sum = (flags & ROOTED) | OF_POWERS | (p > MAX_LOW_POWER ? HIGH_POWER : 0);
+    reducer chosen = *rescales
+                         ? in_floats(u, p <= MAX_LOW_POWER ? "low_norm" : "high_norm", flags, 2)
+                         : in_floats(u, "sum", of_sum, 1);
+    chosen.halves = halves;
+    return chosen;
 }
 
 /* max(sum(|x|^p) + added, lowest), and under ROOTED its p-th root. */
 static reducer power_sum(const use *u, double p, double added, double lowest) {
     unsigned flags = u->flags & (p == 1 ? WITH_EPS : WITH_EPS | ROOTED);
-    unsigned term = p == 1 ? OF_MAGNITUDES : p == 2 ? OF_SQUARES : OF_POWERS;
+    flags |= p == 1 ? OF_MAGNITUDES : p == 2 ? OF_SQUARES : OF_POWERS;
     if (!(flags & ROOTED) && p == floor(p) && exact_if_rounded(u))
-        return exact_power_sum(u, flags | term, p, added, lowest);
+        return exact_power_sum(u, flags, p, added, lowest);
 
     bool rescales = false;
-    unsigned quick_term = p == 3 ? OF_CUBES : p == 1.5 ? OF_THREE_HALVES : term;
-    reducer chosen = inexact_power_sum(u, p, flags | quick_term, &rescales);
+    reducer chosen = inexact_power_sum(u, p, flags, &rescales);
     double root = rescales && flags & ROOTED ? 1 / p : 1;
     chosen.parameters[0] = real_bits(u->job, fmin(p, 0x1p100));
     chosen.parameters[1] = real_bits(u->job, pow(added, root));
@@ -131,15 +156,27 @@ static reducer choose_norm_above_eps(const use *u) {
     return power_sum(u, u->output->p, 0, u->output->eps);
 }
 
-static reducer choose_variance(const use *u) {
-    bool of_bytes = !u->src->is_float && u->src->size == 1;
+/* The words of a sum of squares that is precise enough for a variance; 0 if there is none. */
+static int moment_words(const use *u) {
+    if (u->src->size > 2)
+        return 0;
+    /* A CPU's planes of words suit doubles badly. */
+    const bool has_doubles =
+        u->device->has_quick_f64 && !profile_tuning(u->device->profile)->on_cpu;
+    if (u->src->is_float)
+        return has_doubles && !u->job->computes_in_f64 ? 2 : 0;
+    const int words = integer_sum(u, OF_SQUARES).words;
     /* One size for huge tensors keeps their programs few. */
-    int sum_words = u->sizes.wide ? 2 : integer_sum(u, OF_SQUARES).words;
+    return words > 2 ? 0 : u->sizes.wide ? 2 : words;
+}
+
+static reducer choose_variance(const use *u) {
+    const int sum_words = moment_words(u);
     double whole = floor(fmin(fmax(u->output->correction, -0x1p60), 0x1p60));
     return (reducer){
-        .file = of_bytes ? "byte_variance" : "variance",
+        .file = sum_words ? "moments" : "variance",
         .flags = u->flags,
-        .words = of_bytes ? 2 * sum_words : u->value_words + 3 * u->real_words,
+        .words = sum_words ? 2 * sum_words : u->value_words + 3 * u->real_words,
         .parameters = {real_bits(u->job, u->output->correction - whole), (uint64_t)(int64_t)whole}};
 }
 
@@ -148,9 +185,10 @@ static reducer choose_logsumexp(const use *u) {
 }
 
 static reducer choose_argument(const use *u) {
-    return (reducer){.file = "argument",
+    const bool is_short = u->src->size < 4 && 8 * u->src->size + u->sizes.count_bits <= 32;
+    return (reducer){.file = is_short ? "short_argument" : "argument",
                      .flags = u->flags,
-                     .words = u->value_words + 1 + u->sizes.wide,
+                     .words = is_short ? 1 : u->value_words + 1 + u->sizes.wide,
                      .uses_index = true};
 }
 
@@ -185,7 +223,7 @@ static const algorithm algorithms[] = {
     [TENRED_ABSMAX]    = {{"absmax", ELEMENT}, .file = "absmax"},
     [TENRED_ARGMIN]    = {{"argmin", INDEX}, SMALLEST, .choose = choose_argument},
     [TENRED_ARGMAX]    = {{"argmax", INDEX}, .choose = choose_argument},
-    [TENRED_AND]       = {{"and", BITWISE}, BY_AND, .file = "bitwise"},
+    [TENRED_AND]       = {{"and", BITWISE}, .choose = choose_and},
     [TENRED_OR]        = {{"or", BITWISE}, .file = "bitwise"},
     [TENRED_XOR]       = {{"xor", BITWISE}, BY_XOR, .file = "bitwise"},
     [TENRED_ALL]       = {{"all", TRUTH}, OF_ALL, .file = "truth"},
@@ -214,7 +252,7 @@ static const algorithm algorithms[] = {
 
 const tenred_alg_info *tenred_alg_get_info(tenred_alg alg) {
     bool known = alg >= TENRED_SUM && (size_t)alg < sizeof algorithms / sizeof *algorithms;
-    return known ? &algorithms[alg].info : NULL;
+    return known ? &algorithms[alg].info : nullptr;
 }
 
 static reducer choose_reducer(const problem *job, const device_caps *device, extents sizes,

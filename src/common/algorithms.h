@@ -9,9 +9,8 @@
 #define REDUCER_FLAGS(X)                                                                           \
     X(OF_MAGNITUDES)                                                                               \
     X(OF_SQUARES)                                                                                  \
-    X(OF_THREE_HALVES)                                                                             \
-    X(OF_CUBES)                                                                                    \
     X(OF_POWERS)                                                                                   \
+    X(HIGH_POWER)                                                                                  \
     X(OF_NONZEROS)                                                                                 \
     X(OF_ALL)                                                                                      \
     X(AVERAGED)                                                                                    \
@@ -44,6 +43,7 @@ typedef struct reducer {
     unsigned flags;
     int words;     /* of its state */
     int term_bits; /* of what an integer sum adds, without a sign; else 0 */
+    int halves;    /* twice a power that needs no logarithm; else 0 */
     bool uses_index;
     uint64_t parameters[SLOT_PARAMETERS];
 } reducer;

@@ -133,9 +133,11 @@ void print_slot_defines(text *out, const slots *all, int slot, bool set) {
     set_or_unset(out, "SLOT_WORDS", chosen->words, set);
     if (chosen->term_bits)
         set_or_unset(out, "TERM_BITS", chosen->term_bits, set);
+    set_or_unset(out, "POWER_HALVES", chosen->halves, set);
     for (int i = 0; i < REDUCER_FLAG_COUNT; i++) {
-        if (chosen->flags >> i & 1)
-            set_or_unset(out, flag_names[i], 1, set);
+        const int flag = chosen->flags >> i & 1;
+        if (flag || i == SMALLEST_POSITION) /* which the files also use as a value */
+            set_or_unset(out, flag_names[i], flag, set);
     }
 }
 

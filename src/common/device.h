@@ -15,7 +15,8 @@ typedef struct device_caps {
     int sub_group_size;     /* the one to require of the Intel back end; 16 where it is offered */
     int compute_capability; /* 10 * major + minor under the NVIDIA back end, else 0 */
     bool has_f64;
-    bool has_f16; /* cl_khr_fp16 */
+    bool has_quick_f64; /* at half the rate of f32 */
+    bool has_f16;       /* cl_khr_fp16 */
 } device_caps;
 
 /* The back end that a profile uses on a device that has it. */

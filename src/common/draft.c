@@ -4,16 +4,16 @@
 #include <stdlib.h>
 
 /* Splitting for speed takes no more scratch than this, or than 1% of the source. */
-#define SCRATCH_ALLOWANCE (3 << 20)
+constexpr int SCRATCH_ALLOWANCE = 3 << 20;
 /* A split of fewer elements for each result writes too much for what it reads. */
-#define MIN_SPLIT_COUNT 16
+constexpr int MIN_SPLIT_COUNT = 16;
 /* Beyond this many waves of work-groups, how full the last one is hardly matters. */
-#define MAX_WAVES 4
+constexpr int MAX_WAVES = 4;
 /* What merging a split costs, as so many times a profile's min_split_size. */
-#define CPU_MERGE_COST 1
-#define GPU_MERGE_COST 2
+constexpr int CPU_MERGE_COST = 1;
+constexpr int GPU_MERGE_COST = 2;
 /* A profile's groups_per_unit is for lanes with at most this many registers. */
-#define FULL_OCCUPANCY_REGISTERS 64
+constexpr int FULL_OCCUPANCY_REGISTERS = 64;
 
 slots start_draft(draft *d, const problem *job, const device_caps *device, extents sizes) {
     slots reducers = choose_reducers(job, device, sizes);
@@ -71,7 +71,7 @@ void draft_first_phase(draft *d, const shape *form) {
     int64_t size = d->results * d->job->reduced_count;
     d->specialises = !d->general && (size >= d->tune->small_size / d->element_size ||
                                      d->job->desc.batch_invariant);
-    d->step_length = d->inner = d->lanes = d->across = d->steps_per_turn = 1;
+    d->step_length = d->inner = d->lanes = d->across = d->steps_per_turn = d->teeth = 1;
     if (d->tune->on_cpu)
         draft_for_cpu(d);
     else
@@ -80,11 +80,11 @@ void draft_first_phase(draft *d, const shape *form) {
     /* A GPU that gathers waits for memory, whatever its program knows. */
     if (d->specialises && (d->tune->on_cpu || !d->variant.strided))
         specialise_steps(d);
+    if (d->variant.schedule == GPU_ROWS || d->variant.schedule == GPU_COLUMNS)
+        draft_comb(d);
 }
 
-/* The work-groups that run at once. Registers limit them, and this guesses how many the compiler
- * will use. */
-static int64_t wave_size(const draft *d) {
+int64_t wave_size(const draft *d) {
     const variant *v = &d->variant;
     if (d->tune->on_cpu)
         return wanted_groups(d);
@@ -112,7 +112,7 @@ static int64_t split_cost(const draft *d, int64_t tiles, int64_t tile_size, int6
 }
 
 static int64_t choose_splits(const draft *d) {
-    const int64_t steps = step_count(d);
+    const int64_t steps = comb_count(d);
     const int64_t line = d->line ? d->line : d->results;
     const int64_t tiles = d->results / line * divide_up(line, d->width);
     const int64_t result_size = d->job->reduced_count * d->element_size;
@@ -138,13 +138,13 @@ division in_stretches(int64_t steps, int64_t each) {
 }
 
 division divide_steps(const draft *d) {
-    const int64_t steps = step_count(d);
+    const int64_t steps = comb_count(d);
     if (steps == 0 || d->variant.one_step)
         return in_stretches(steps, greater(steps, 1));
     const int64_t turn = d->steps_per_turn;
     const int64_t splits = lesser(choose_splits(d), divide_up(steps, turn));
     const int64_t each = round_up(divide_up(steps, splits), turn);
-    const int64_t cap = greater(d->max_fold / (d->step_length * row_length(d)), 1);
+    const int64_t cap = step_cap(d) / d->teeth;
     /* A GPU's memory is fastest when all groups read one stretch of it together, so splits take
      * turns. */
     if (!d->tune->on_cpu && each <= cap)

@@ -9,19 +9,19 @@
 
 /* The longest chains of additions into one float. Each may err by 2^-24 of the sum, and the bound
  * is 168 of those. A CPU has two levels of chains. */
-#define GPU_CHAIN 128
-#define CPU_CHAIN 64
-#define MERGE_CHAIN 32
+constexpr int GPU_CHAIN = 128;
+constexpr int CPU_CHAIN = 64;
+constexpr int MERGE_CHAIN = 32;
 
 /* Bytes of source for each byte of scratch, beyond a fixed allowance. A chain that is just too
  * long makes two splits, so this is twice what 1% asks for. */
-#define SOURCE_PER_SCRATCH 256
+constexpr int SOURCE_PER_SCRATCH = 256;
 
-#define CPU_LANES 16
-#define VECTOR_SIZE 16
-#define GPU_CACHE_LINE 128
+constexpr int CPU_LANES = 16;
+constexpr int VECTOR_SIZE = 16;
+constexpr int GPU_CACHE_LINE = 128;
 /* Results that a staged lane works on together, where each has few elements. */
-#define STAGED_STRIP 4
+constexpr int STAGED_STRIP = 4;
 
 typedef struct draft {
     /* Given. */
@@ -54,6 +54,11 @@ typedef struct draft {
     int64_t max_steps;      /* in a split */
     bool rows_are_inner;
     staging staging;
+    /* The comb of a GPU's rows and columns. Its teeth lie along a reduced block from `run_block`
+     * on, `tooth_pitch` places apart, or as many steps if that is the run. */
+    int comb_block;
+    int64_t tooth_pitch;
+    int64_t teeth; /* that count as one step; 1 if there is no comb, or a single run */
 } draft;
 
 /* How a phase's steps are shared out. `phase` explains the members. */
@@ -93,6 +98,16 @@ static inline int64_t step_count(const draft *d) {
     return steps_per_run(d) * blocks_size(&d->form.reduced, d->run_block + 1);
 }
 
+/* The places, or in a run the steps, of a reduced block. */
+static inline int64_t digit_size(const draft *d, int place) {
+    return place == d->run_block ? steps_per_run(d) : block_at(&d->form.reduced, place).size;
+}
+
+/* What is left of them for the first tooth of a comb. */
+static inline int64_t combed_size(const draft *d, int place) {
+    return divide_up(digit_size(d, place), place == d->comb_block ? d->teeth : 1);
+}
+
 /* Whether a GPU's lanes may have to read word by word, which takes registers and time. */
 static inline bool reads_words(const variant *v) {
     return v->schedule != GPU_STAGED && !v->aligned && !v->windows;
@@ -120,6 +135,9 @@ static inline int64_t wanted_groups(const draft *d) {
 slots start_draft(draft *d, const problem *job, const device_caps *device, extents sizes);
 void draft_first_phase(draft *d, const shape *form);
 run_search way_to_runs(const draft *d);
+/* The work-groups that run at once. Registers limit them, and this guesses how many the compiler
+ * will use. */
+int64_t wave_size(const draft *d);
 /* Into enough splits to fill the device, and to keep within the error bounds and the cap on folds.
  */
 division divide_steps(const draft *d);
@@ -127,6 +145,15 @@ division in_stretches(int64_t steps, int64_t each);
 
 void draft_for_cpu(draft *d);
 void draft_for_gpu(draft *d);
+/* For a GPU's rows and columns, once their variant is settled. */
+void draft_comb(draft *d);
+comb describe_comb(const draft *d);
+/* The steps that splits and lanes share out. */
+int64_t comb_count(const draft *d);
+/* The most steps that a cap on folds allows. */
+static inline int64_t step_cap(const draft *d) {
+    return greater(d->max_fold / (d->step_length * row_length(d)), 1);
+}
 
 /* A schedule's variant that serves any shape, before its role in a plan is set. */
 variant cpu_variant(const draft *d, schedule kind);

@@ -4,27 +4,27 @@
 #include <stdlib.h>
 
 /* Words in a row of accumulators: a third of a first-level cache. */
-#define ROW_WORDS 4096
-#define MIN_COLUMNS 256
+constexpr int ROW_WORDS = 4096;
+constexpr int MIN_COLUMNS = 256;
 /* Steps that stream at once. More would outrun the hardware's prefetchers. */
-#define MAX_BATCH 8
-#define DEFAULT_BATCH 4
+constexpr int MAX_BATCH = 8;
+constexpr int DEFAULT_BATCH = 4;
 /* Compilers de-interleave up to this many elements. */
-#define MAX_SHORT_ROW 8
+constexpr int MAX_SHORT_ROW = 8;
 /* Below this many elements, finding a run takes longer than folding it. */
-#define SHORT_RUN 64
+constexpr int SHORT_RUN = 64;
 /* This many runs pay for folding a long row's columns at the end. */
-#define MANY_RUNS 32
+constexpr int MANY_RUNS = 32;
 /* Fewer streams of stores than this fill their cache lines without a band. */
-#define MIN_BAND_WIDTH 12
+constexpr int MIN_BAND_WIDTH = 12;
 /* Results in a band of short lines, so that it fills several cache lines of each stream. */
-#define MIN_BAND_SIZE 1024
+constexpr int MIN_BAND_SIZE = 1024;
 /* Results in each of a band's tiles, which pay for that tile's idle work-group. */
-#define MIN_BAND_TILE 32
+constexpr int MIN_BAND_TILE = 32;
 /* Results in a row, below which the jumps between a band's lines cost more than it saves. */
-#define MIN_BAND_PART 128
+constexpr int MIN_BAND_PART = 128;
 /* Beside more bytes of source than this, a result's scattered store hardly counts. */
-#define MAX_BAND_RESULT 1024
+constexpr int MAX_BAND_RESULT = 1024;
 
 variant cpu_variant(const draft *d, schedule kind) {
     return (variant){
@@ -155,7 +155,7 @@ static void draft_reduced_fastest(draft *d) {
 /* How many results lie between neighbours in a destination; 0 if it has no neighbours. */
 static int64_t results_between_neighbours(const draft *d, const tenred_memory_desc *dst) {
     for (int dim = 0; dim < dst->rank; dim++) {
-        blocks levels = {0};
+        blocks levels = {};
         add_blocks(&levels, dst, dim, dst->dims[dim]);
         if (levels.count == 0 || llabs(levels.at[0].stride) != 1)
             continue;

@@ -1,7 +1,7 @@
 /* Chooses among the GPU schedules, and holds what their drafts share. */
 #include "common/draft_gpu.h"
 
-#define DEFAULT_STAGED_BATCH 4
+constexpr int DEFAULT_STAGED_BATCH = 4;
 
 int64_t local_memory_size(const draft *d, const variant *v) {
     int64_t board = INT64_C(4) * d->words * (v->board_places + v->board_places / 32);

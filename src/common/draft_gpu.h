@@ -6,9 +6,9 @@
 
 /* A run of this many vectors takes windows even if it is aligned, since they then cost nothing and
  * the source may start anywhere. */
-#define LONG_RUN 16384
+constexpr int LONG_RUN = 16384;
 /* Lanes whose vectors make a cache line. */
-#define LANES_PER_LINE (GPU_CACHE_LINE / VECTOR_SIZE)
+constexpr int LANES_PER_LINE = GPU_CACHE_LINE / VECTOR_SIZE;
 
 static inline int64_t vector_length(const draft *d, const variant *v) {
     return INT64_C(4) * v->vector_words / d->element_size;

@@ -3,7 +3,7 @@
 #include "common/draft_gpu.h"
 
 /* Runs that pay for folding the elements of each short row on the board. */
-#define MIN_RUNS_FOR_ROWS_INSIDE 16
+constexpr int MIN_RUNS_FOR_ROWS_INSIDE = 16;
 
 bool has_rows_inside(const draft *d) {
     const block row = block_at(&d->form.reduced, 0);
@@ -70,7 +70,8 @@ static int64_t shape_packed(draft *d) {
 
 /* One wave of tiles twice as large is faster than a full one and a part. */
 static bool spills_over(const draft *d, int64_t tiles) {
-    return tiles > wanted_groups(d) && tiles < wanted_groups(d) * 7 / 4;
+    const int64_t wave = wave_size(d);
+    return tiles > wave && tiles < wave * 7 / 4;
 }
 
 /* The lanes down a wide tile, before windows have their say. */

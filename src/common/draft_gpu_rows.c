@@ -2,11 +2,11 @@
 #include "common/draft_gpu.h"
 
 /* The vectors in a run from which the extra step of a window is cheaper than loads of words. */
-#define FEWEST_WINDOWS 8
+constexpr int FEWEST_WINDOWS = 8;
 /* With fewer waves of work-groups than this, a thin last one shows. */
-#define SMOOTH_WAVES 2
+constexpr int SMOOTH_WAVES = 2;
 /* The vectors of each lane that hide a chain of post-ops. */
-#define STEPS_FOR_POST_OPS 6
+constexpr int STEPS_FOR_POST_OPS = 6;
 
 /* The lanes that are certain to share a sub-group. */
 static int64_t shuffle_width(const device_caps *device) {
@@ -52,9 +52,8 @@ static bool rows_are_wasteful(const draft *d) {
         return true;
     if (size % VECTOR_SIZE)
         /* Staging costs by the element, and a part of a vector by the row. */
-        return size <=
-               lesser(d->tune->short_row_size,
-                      INT64_C(2) * VECTOR_SIZE * greater(d->element_size * d->element_size, 2));
+        return size <= lesser(d->tune->short_row_size,
+                              2 * VECTOR_SIZE * greater(d->element_size * d->element_size, 2));
     return d->job->reduced_count * d->element_size < INT64_C(2) * VECTOR_SIZE;
 }
 

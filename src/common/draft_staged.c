@@ -6,13 +6,15 @@
 #include <stdlib.h>
 
 /* Memory comes in sectors of this many bytes, so a smaller gap is read anyway. */
-#define SECTOR_SIZE 32
-#define MAX_BATCH 8
+constexpr int SECTOR_SIZE = 32;
+constexpr int MAX_BATCH = 8;
 /* Bytes of a result up to which a box has enough results to keep most lanes busy with strips. */
-#define MAX_SIZE_IN_STRIPS 32
-#define WIDEST_SUB_GROUP 32
+constexpr int MAX_SIZE_IN_STRIPS = 32;
+constexpr int WIDEST_SUB_GROUP = 32;
 /* What finding a batch costs, where a whole element costs 2 and a masked one 4. */
-#define BATCH_COST 10
+constexpr int BATCH_COST = 10;
+/* Leaving all but one of this many lanes idle costs less than sharing a result among them. */
+constexpr int LANES_PER_RESULT = 8;
 
 enum {
     NEAR,
@@ -21,13 +23,14 @@ enum {
     RUN,
     SIDES
 };
-#define MAX_GRID_SIDES 2
+constexpr int MAX_GRID_SIDES = 2;
 
 typedef struct box {
     block blocks[SIDES];
     int order[SIDES]; /* by stride */
     int64_t lengths[SIDES];
     int64_t capacity; /* in vectors */
+    int64_t unroll;
     int64_t element_size;
     bool fold_is_capped; /* then whole steps should add up to the cap */
 
@@ -37,7 +40,8 @@ typedef struct box {
     int64_t piece_vectors; /* that it may touch, at the worst alignment */
     int grid[SIDES];       /* the sides that do not lie within a piece */
     int grid_count;
-    int64_t vectors; /* of local memory */
+    int64_t piece_count;
+    int64_t vectors; /* of local memory, or that its lanes could copy if those are more */
 } box;
 
 static void sort_sides(box *b) {
@@ -64,6 +68,7 @@ static void lay_out(box *b) {
     b->piece_size = span * b->element_size;
     b->piece_vectors = divide_up(b->piece_size - b->element_size, VECTOR_SIZE) + 1;
     b->vectors = b->piece_vectors;
+    b->piece_count = 1;
     for (int i = 0; i < b->grid_count; i++) {
         int side = b->grid[i];
         int64_t skew = b->blocks[side].stride * b->element_size % VECTOR_SIZE;
@@ -71,7 +76,9 @@ static void lay_out(box *b) {
         int64_t pitch = (b->vectors | (side != RUN)) * VECTOR_SIZE + skew;
         b->local_strides[side] = pitch / b->element_size;
         b->vectors = divide_up(pitch * b->lengths[side], VECTOR_SIZE);
+        b->piece_count *= b->lengths[side];
     }
+    b->vectors = greater(b->vectors, b->piece_count * round_up(b->piece_vectors, b->unroll));
 }
 
 /* The longest of even parts up to `most`. Long ones are whole batches, or whole sub-groups. */
@@ -129,7 +136,7 @@ static int64_t element_capacity(const box *b) {
     return (b->capacity - 1) * VECTOR_SIZE / b->element_size;
 }
 
-/* Whole results, if that gives most lanes one. */
+/* Whole results, if that gives enough lanes one. */
 static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
     int64_t count = d->job->reduced_count;
     if (count != b->lengths[ROW] * b->blocks[RUN].size || count > d->max_fold)
@@ -137,7 +144,7 @@ static bool fit_in_one_step(const draft *d, box *b, int64_t group) {
     int64_t most =
         lesser(element_capacity(b) / count, greater(d->results / wanted_groups(d), group));
     b->lengths[RUN] = b->blocks[RUN].size;
-    return fit_results(b, most) && 2 * results_in(b) > group;
+    return fit_results(b, most) && LANES_PER_RESULT * results_in(b) > group;
 }
 
 /* As many results as leave the pieces long enough; the other lanes share them. */
@@ -145,9 +152,9 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
     /* Narrow tiles fill the device more cheaply than splits do, but should not share bursts. */
     const block far = b->blocks[FAR];
     const int64_t burst = INT64_C(2) * d->tune->burst_size / d->element_size;
-    const int64_t lines = far.stride < llabs(b->blocks[RUN].stride)
-                              ? lesser(divide_up(burst, greater(far.stride, 1)), far.size)
-                              : 1;
+    const bool far_is_inside = far.stride < llabs(b->blocks[RUN].stride);
+    const int64_t lines =
+        far_is_inside ? lesser(divide_up(burst, greater(far.stride, 1)), far.size) : 1;
     int64_t widest = clamp(d->results / wanted_groups(d), b->blocks[NEAR].size * lines, group);
     for (int64_t results = widest; results > 0; results = results_in(b) / 2) {
         b->lengths[RUN] = 1;
@@ -156,8 +163,8 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
         int64_t most = element_capacity(b) / results_in(b);
         fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->lengths[ROW], 1));
         bool in_own_pieces = b->lengths[NEAR] > 1 && b->blocks[NEAR].stride > b->blocks[RUN].stride;
-        bool could_be_longer =
-            (b->lengths[FAR] > 1 || in_own_pieces) && b->lengths[RUN] < b->blocks[RUN].size;
+        bool could_be_longer = ((b->lengths[FAR] > 1 && !far_is_inside) || in_own_pieces) &&
+                               b->lengths[RUN] < b->blocks[RUN].size;
         if (!could_be_longer || b->piece_size >= INT64_C(2) * d->tune->burst_size)
             return true;
     }
@@ -212,10 +219,10 @@ static void choose_batches(draft *d, const box *b) {
 
 static void describe_box(draft *d, const box *b) {
     staging *s = &d->staging;
-    s->piece_vectors = make_divisor(b->piece_vectors);
+    s->piece_lanes = make_divisor(divide_up(b->piece_vectors, b->unroll));
     s->piece_size = (int32_t)b->piece_size;
     s->reach = b->piece_size + VECTOR_SIZE;
-    s->vector_count = (int32_t)b->piece_vectors;
+    s->piece_count = (int32_t)b->piece_count;
     s->grid_width = make_divisor(b->grid_count ? b->lengths[b->grid[0]] : 1);
     s->kept_strides[0] = (int32_t)b->local_strides[NEAR];
     s->kept_strides[1] = (int32_t)b->local_strides[FAR];
@@ -223,7 +230,6 @@ static void describe_box(draft *d, const box *b) {
         s->grid_strides[i] = b->blocks[b->grid[i]].stride * b->element_size;
         s->grid_pitches[i] = (int32_t)(b->local_strides[b->grid[i]] * b->element_size);
         s->reach += s->grid_strides[i] * (b->lengths[b->grid[i]] - 1);
-        s->vector_count *= (int32_t)b->lengths[b->grid[i]];
     }
     bool crosses_far = b->lengths[NEAR] == b->blocks[NEAR].size;
     d->inner = b->lengths[NEAR];
@@ -252,6 +258,7 @@ bool draft_staged(draft *d) {
                    block_at(&d->form.reduced, run_block)},
         .lengths[ROW] = row.size,
         .capacity = (int64_t)v.group_size * v.unroll,
+        .unroll = v.unroll,
         .element_size = d->element_size,
         .fold_is_capped = d->device->max_fold != 0,
     };
@@ -267,6 +274,10 @@ bool draft_staged(draft *d) {
     const int64_t step_fold = row.size * b.lengths[RUN];
     if (b.grid_count > MAX_GRID_SIDES || (d->job->reduced_count > step_fold * GPU_CHAIN &&
                                           !outweighs_state(d, step_fold * GPU_CHAIN)))
+        return false;
+
+    /* Every step costs two barriers, however little its box holds. */
+    if (!v.one_step && d->specialises && !b.fold_is_capped && 4 * b.vectors < b.capacity)
         return false;
 
     v.in_pieces = b.grid_count > 0 || !d->specialises || d->sizes.wide;

@@ -19,7 +19,7 @@
 #define MAX_SLOTS 4
 #define SLOT_PARAMETERS 4
 
-/* For n below 2^31, n / value is (mul_hi(n, multiplier) + n) >> shift. */
+/* For n below 2^31, n / value is n * multiplier >> shift, in 64 bits. */
 typedef struct divisor {
     int64_t value;
     uint32_t multiplier;
@@ -47,12 +47,37 @@ typedef struct walk {
     list further; /* of walk_term */
 } walk;
 
-/* Where a padded dimension ends. */
-typedef struct bound {
+/* Where a padded dimension ends that is reduced. */
+typedef struct run_bound {
     walk coordinate;
     int64_t extent;
-    divisor weight; /* what a move along the run adds to the coordinate; may be 0 */
-} bound;
+    divisor weight;       /* what a move along the run adds to the coordinate; may be 0 */
+    int64_t tooth_weight; /* and what the next tooth of a comb does */
+} run_bound;
+
+/* And one that is kept. Only the last place of its heaviest block holds padding, so no result does
+ * whose number, modulo `period`, is from `clear_begin` up to `clear_end`. */
+typedef struct result_bound {
+    walk coordinate;
+    int64_t extent;
+    divisor period;
+    int64_t clear_begin;
+    int64_t clear_end;
+} result_bound;
+
+/* A GPU's lane reads several steps in each turn: the teeth of a comb. They are equally far apart,
+ * so only the first has to be found. In a single run, the other lanes' steps lie between them.
+ * Else one digit of the steps' number is cut into as many parts as there are teeth, and "steps"
+ * counts only the combs that start in the first part. */
+typedef struct comb {
+    divisor below;  /* what the digits below that one count to */
+    divisor pitch;  /* of the teeth, in that digit or in steps */
+    int64_t extent; /* of the whole digit */
+    /* From a tooth to the next. */
+    int64_t start;
+    int64_t offset;
+    int64_t index;
+} comb;
 
 /* A dimension whose blocks in some tensor do not line up with the source's. */
 typedef struct reblocking {
@@ -83,13 +108,13 @@ typedef struct staged_axis {
 
 /* The staged schedule copies a step, as a grid of contiguous pieces, into local memory. */
 typedef struct staging {
-    divisor piece_vectors;
+    divisor piece_lanes; /* that copy one */
     divisor grid_width;
     int64_t grid_strides[2]; /* in bytes of the source */
     int64_t reach;           /* of a step's vectors, in bytes from its first element */
     int32_t grid_pitches[2]; /* in bytes of local memory */
     int32_t piece_size;      /* in bytes */
-    int32_t vector_count;
+    int32_t piece_count;
     int32_t kept_strides[2]; /* in elements of local memory */
     divisor batches_along;
     staged_axis along;
@@ -109,6 +134,7 @@ typedef struct geometry {
     int64_t run_stride;
     int64_t index_stride;
     divisor steps_per_run;
+    comb comb;
     divisor inner;      /* the results, or the elements of one, that lie side by side */
     divisor row_length; /* GPU columns: a result's neighbouring elements at each place of a run */
     int64_t row_index_stride;

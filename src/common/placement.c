@@ -2,20 +2,22 @@
 
 #include "common/integers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The level of a tensor's dimension that holds the whole of a source block, or NULL. */
 static const block *level_holding(const blocks *levels, const block *digit) {
     if (levels->count == 1)
         return &levels->at[0];
-    for (int i = 0; i < levels->count && digit->weight > 0; i++) {
+    const int64_t weight = llabs(digit->weight);
+    for (int i = 0; i < levels->count; i++) {
         const block *level = &levels->at[i];
-        bool ends_within = i == levels->count - 1 ||
-                           level->weight * level->size % (digit->weight * digit->size) == 0;
-        if (digit->weight % level->weight == 0 && ends_within)
+        bool ends_within =
+            i == levels->count - 1 || level->weight * level->size % (weight * digit->size) == 0;
+        if (weight % level->weight == 0 && ends_within)
             return level;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool lines_up(const blocks *levels, const blocks *source, int dim) {
@@ -49,12 +51,13 @@ static placement place_tensor(table *into, const problem *job, const shape *form
                              offset_walk(into, 0, &levels, 0, 1)};
             continue;
         }
-        base += form->coordinates[dim] * levels.at[0].stride;
         for (int i = 0; i < source->count; i++) {
             if (source->at[i].dim != dim)
                 continue;
             const block *level = level_holding(&levels, &source->at[i]);
             direct.worths[i] = source->at[i].weight / level->weight * level->stride;
+            if (source->at[i].weight < 0)
+                base -= (source->at[i].size - 1) * direct.worths[i];
         }
     }
     return (placement){.offset = make_walk(into, base, &direct),
@@ -111,14 +114,28 @@ static list list_padding(table *into, const tenred_memory_desc *md, bool zeroes_
     return table_append(into, boxes, count, sizeof *boxes);
 }
 
+static result_bound bound_results(table *into, const problem *job, const shape *form, int dim) {
+    const blocks *all = &form->digits;
+    int heaviest = -1;
+    for (int i = 0; i < all->count; i++) {
+        if (all->at[i].dim == dim &&
+            (heaviest < 0 || llabs(all->at[i].weight) > llabs(all->at[heaviest].weight)))
+            heaviest = i;
+    }
+    const int64_t period = blocks_size(all, 0) / blocks_size(all, heaviest + 1);
+    const int64_t last_place = period / all->at[heaviest].size;
+    const int64_t begin = all->at[heaviest].weight < 0 ? last_place : 0;
+    return (result_bound){coordinate_walk(into, form->coordinates[dim], all, 0, dim),
+                          job->desc.src.dims[dim], make_divisor(period), begin,
+                          begin + period - last_place};
+}
+
 static list list_result_bounds(table *into, const problem *job, const shape *form) {
-    bound bounds[TENRED_MAX_DIMS];
+    result_bound bounds[TENRED_MAX_DIMS];
     int count = 0;
     for (int dim = 0; dim < job->desc.src.rank; dim++) {
         if ((form->padded_dims & ~job->reduced_dims) >> dim & 1)
-            bounds[count++] = (bound){
-                .coordinate = coordinate_walk(into, form->coordinates[dim], &form->digits, 0, dim),
-                .extent = job->desc.src.dims[dim]};
+            bounds[count++] = bound_results(into, job, form, dim);
     }
     return table_append(into, bounds, count, sizeof *bounds);
 }

@@ -7,15 +7,15 @@
 #include <string.h>
 
 /* Leaves 32-bit arithmetic room for the lanes and steps that run past an end. */
-#define NARROW_COUNT_BITS 31
-#define NARROW_LIMIT (INT32_MAX - (1 << 24))
+constexpr int NARROW_COUNT_BITS = 31;
+constexpr int NARROW_LIMIT = INT32_MAX - (1 << 24);
 /* Lanes of a merge that read neighbouring results, so that they read whole sectors. */
-#define MIN_MERGE_WIDTH 8
+constexpr int MIN_MERGE_WIDTH = 8;
 /* Over a wider tile, one group's merge takes longer than a launch for many. */
-#define MAX_ARRIVAL_PASSES 4
-#define PADDING_PER_LANE 8
-#define SCRATCH_ALIGNMENT 4
-#define POINTER_SIZE 8
+constexpr int MAX_ARRIVAL_PASSES = 4;
+constexpr int PADDING_PER_LANE = 8;
+constexpr int SCRATCH_ALIGNMENT = 4;
+constexpr int POINTER_SIZE = 8;
 
 const char *schedule_name(schedule kind) {
     static const char *const names[] = {
@@ -132,15 +132,18 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
     }
 }
 
-static list list_run_bounds(table *into, const draft *d) {
-    bound bounds[TENRED_MAX_DIMS];
+/* `runs` are the reduced blocks, with the comb's cut short. */
+static list list_run_bounds(table *into, const draft *d, const blocks *runs) {
+    run_bound bounds[TENRED_MAX_DIMS];
     int count = 0;
-    const block run = run_of(d);
+    const block run = run_of(d), cut = block_at(runs, d->comb_block);
     for (int dim = 0; dim < d->job->desc.src.rank; dim++) {
+        const bool is_cut = cut.dim == dim && d->comb_block > d->run_block;
         if ((d->form.padded_dims & d->job->reduced_dims) >> dim & 1)
             bounds[count++] =
-                (bound){coordinate_walk(into, 0, &d->form.reduced, 1, dim),
-                        d->job->desc.src.dims[dim], make_divisor(run.dim == dim ? run.weight : 0)};
+                (run_bound){coordinate_walk(into, 0, runs, 1, dim), d->job->desc.src.dims[dim],
+                            make_divisor(run.dim == dim ? run.weight : 0),
+                            is_cut ? d->tooth_pitch * cut.weight : 0};
     }
     return table_append(into, bounds, count, sizeof *bounds);
 }
@@ -149,22 +152,26 @@ static void describe_source(geometry *g, table *into, const draft *d, const shap
     const byte_span span = d->job->src_span;
     const int64_t size = d->element_size;
     const block run = run_of(d);
+    blocks runs = form->reduced;
+    if (d->comb_block > d->run_block)
+        runs.at[d->comb_block].size = d->tooth_pitch;
     g->src_size = span.end - span.begin;
     g->element_stride = fastest_block(d).stride * size;
     g->reduced_count = d->job->reduced_count;
     g->result_offset = offset_walk(into, form->offset * size - span.begin, &form->kept, 0, size);
-    g->run_offset = offset_walk(into, 0, &form->reduced, d->run_block + 1, size);
-    g->run_index = index_walk(into, form->index, &form->reduced, d->run_block + 1);
+    g->run_offset = offset_walk(into, 0, &runs, d->run_block + 1, size);
+    g->run_index = index_walk(into, form->index, &runs, d->run_block + 1);
     g->run_length = run.size;
     g->run_stride = run.stride * size;
     g->index_stride = run.index_stride;
-    g->steps_per_run = make_divisor(greater(steps_per_run(d), 1));
+    g->steps_per_run = make_divisor(greater(combed_size(d, d->run_block), 1));
+    g->comb = describe_comb(d);
     g->inner = make_divisor(d->inner);
     g->row_length = make_divisor(row_length(d));
     g->row_index_stride = block_at(&d->form.reduced, 0).index_stride;
     g->step_length = (int32_t)d->step_length;
     g->runs = (int32_t)way_to_runs(d);
-    g->run_bounds = list_run_bounds(into, d);
+    g->run_bounds = list_run_bounds(into, d, &runs);
     g->staging = d->staging;
 }
 
@@ -192,7 +199,7 @@ static bool general_is_always_wide(const problem *job, const device_caps *device
 /* Decides all of a plan but its table. */
 static void plan_phases(plan *p, draft *d, shape *form, launch *launches, const problem *job,
                         const device_caps *device) {
-    collapse(form, job, choose_reducers(job, device, (extents){0}).uses_index);
+    collapse(form, job, choose_reducers(job, device, (extents){}).uses_index);
     extents sizes = {log2_up(job->reduced_count), needs_wide_numbers(job, form)};
     if (d->general) {
         sizes.wide |= general_is_always_wide(job, device);
@@ -237,9 +244,9 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
     result->info.block_reads = d.variant.block_reads && device->backend == TENRED_BACKEND_INTEL;
 
     geometry *g = &result->geometry;
-    table entries = {0};
+    table entries = {};
     geometry_tail tail;
-    table_append(&entries, NULL, 1, whole_geometry_size(job));
+    table_append(&entries, nullptr, 1, whole_geometry_size(job));
     describe_source(g, &entries, &d, &form);
     const int64_t padding = place_results(g, &tail, &entries, job, &form, d.tune->on_cpu);
     add_padding_groups(last, &d, padding);
@@ -263,7 +270,7 @@ tenred_status plan_init(plan *result, const problem *job, const device_caps *dev
 void plan_release(plan *planned) {
     free(planned->launches);
     free(planned->table);
-    *planned = (plan){0};
+    *planned = (plan){};
 }
 
 size_t plan_scratch_bound(const problem *job, const device_caps *device, bool general) {
@@ -273,7 +280,7 @@ size_t plan_scratch_bound(const problem *job, const device_caps *device, bool ge
     smaller.max_group_size =
         (int)lesser(device->max_group_size, greater(tune->group_size, tune->largest_group));
     for (; job->result_count > 0 && smaller.max_group_size > 0; smaller.max_group_size /= 2) {
-        plan p = {0};
+        plan p = {};
         draft d = {.general = general};
         shape form;
         launch launches[MAX_LAUNCHES];

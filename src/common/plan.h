@@ -17,8 +17,8 @@
 #include "common/algorithms.h"
 
 #define KERNEL_NAME "reduce"
-#define MAX_LAUNCHES 64
-#define MAX_GENERAL_VARIANTS 8
+constexpr int MAX_LAUNCHES = 64;
+constexpr int MAX_GENERAL_VARIANTS = 8;
 
 /* What changes from one execution to the next. Offsets are in bytes. */
 typedef struct bindings {

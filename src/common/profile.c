@@ -6,7 +6,7 @@ typedef struct profile {
     device_caps typical;
 } profile;
 
-#define KIB 1024
+constexpr int KIB = 1024;
 
 static const profile profiles[] = {
     [TENRED_PROFILE_AUTO] = {.name = "auto"},
@@ -74,7 +74,8 @@ static const profile profiles[] = {
                                {.backend = TENRED_BACKEND_NVIDIA,
                                 .compute_units = 132,
                                 .compute_capability = 90,
-                                .has_f64 = true}},
+                                .has_f64 = true,
+                                .has_quick_f64 = true}},
 
     /* A group is a wavefront for each of a compute unit's four SIMDs, and each SIMD holds four
      * wavefronts that take up to 64 registers. */
@@ -115,12 +116,12 @@ static const profile profiles[] = {
 };
 
 const char *tenred_profile_name(tenred_profile kind) {
-    return (size_t)kind < sizeof profiles / sizeof *profiles ? profiles[kind].name : NULL;
+    return (size_t)kind < sizeof profiles / sizeof *profiles ? profiles[kind].name : nullptr;
 }
 
 const char *tenred_backend_name(tenred_backend backend) {
     static const char *const names[] = {"auto", "local", "khronos", "intel", "nvidia"};
-    return (size_t)backend < sizeof names / sizeof *names ? names[backend] : NULL;
+    return (size_t)backend < sizeof names / sizeof *names ? names[backend] : nullptr;
 }
 
 const tuning *profile_tuning(tenred_profile kind) {

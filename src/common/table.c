@@ -7,12 +7,12 @@
 
 list table_append(table *into, const void *entries, int count, size_t entry_size) {
     if (count == 0)
-        return (list){0};
+        return (list){};
     size_t added = (size_t)count * entry_size;
     char *grown = realloc(into->data, into->size + added);
     if (!grown) {
         into->out_of_memory = true;
-        return (list){0};
+        return (list){};
     }
     if (entries)
         memcpy(grown + into->size, entries, added);
@@ -25,9 +25,8 @@ list table_append(table *into, const void *entries, int count, size_t entry_size
 divisor make_divisor(int64_t value) {
     if (value < 1 || value > INT32_MAX)
         return (divisor){.value = value};
-    int shift = log2_up(value);
-    uint64_t excess = (uint64_t)((INT64_C(1) << shift) - value);
-    return (divisor){value, (uint32_t)((excess << 32) / (uint64_t)value + 1), (uint32_t)shift};
+    const int shift = 31 + log2_up(value);
+    return (divisor){value, (uint32_t)divide_up(INT64_C(1) << shift, value), (uint32_t)shift};
 }
 
 walk make_walk(table *into, int64_t base, const digits *number) {

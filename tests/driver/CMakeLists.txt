@@ -19,8 +19,10 @@ function(tenred_add_bench name count)
                                                 PASS_REGULAR_EXPRESSION "tests:${count} passed:${count} ")
 endfunction()
 
-tenred_add_bench(layouts 41 WORDS --batch=layouts)
+tenred_add_bench(layouts 44 WORDS --batch=layouts)
 tenred_add_bench(bands 14 WORDS --batch=bands)
+tenred_add_bench(combs 26 LABELS slow WORDS --profile=nvidia --batch=combs --max-fold=24 --batch=combs)
+tenred_add_bench(words 24 LABELS slow WORDS --batch=words)
 tenred_add_bench(post_ops 15 LABELS slow WORDS --batch=post_ops)
 tenred_add_bench(algorithms 45 LABELS slow WORDS --batch=algorithms)
 

@@ -5,10 +5,10 @@
 #include "hazards/schedules.h"
 
 /* The manual's error bounds. */
-#define SUM_BOUND 1e-5L
-#define NORM_BOUND 1e-5L
-#define VARIANCE_BOUND 1e-4L
-#define LOGSUMEXP_BOUND 1e-5L
+constexpr long double SUM_BOUND = 1e-5L;
+constexpr long double NORM_BOUND = 1e-5L;
+constexpr long double VARIANCE_BOUND = 1e-4L;
+constexpr long double LOGSUMEXP_BOUND = 1e-5L;
 
 #define OUTPUT(algorithm, dst_type) .alg = TENRED_##algorithm, .dst.type = TENRED_##dst_type
 
@@ -27,6 +27,7 @@ extern const kit s64_kit;   /* max, sum, argmin, var into f32 */
     X(empty_lines_give_identities)                                                                 \
     X(nan_wins_at_every_place)                                                                     \
     X(ties_go_by_the_logical_index)                                                                \
+    X(an_index_may_fill_its_bits)                                                                  \
     X(subnormals_and_zeros_keep_their_order)                                                       \
     X(narrow_sources_accumulate_widely)                                                            \
     X(long_sums_do_not_stall)                                                                      \

@@ -32,6 +32,14 @@ static void a_product_near_the_limit(line *l) {
     expect(l, TENRED_MUL, l->number % 2 ? -2147395599 : INT32_MIN);
 }
 
+/* Its low 32 bits are zero, or just above it. */
+static void a_product_that_wraps(line *l) {
+    fill(l, 1);
+    l->x[l->place] = l->number % 4 < 2 ? 65536 : 641;
+    l->x[l->other] = (l->number % 2 ? -1 : 1) * (l->number % 4 < 2 ? 65536 : 6700417);
+    expect(l, TENRED_MUL, l->number % 2 ? INT32_MIN : INT32_MAX);
+}
+
 /* The mean is 2^30 and a little less or more than a half, or a tie that goes to the even side. */
 static void a_mean_near_a_half(line *l) {
     const int64_t higher = l->n / 2 + l->number % 2;
@@ -55,8 +63,7 @@ static void large_s64_that_cancel(line *l) {
     expect(l, TENRED_SUM, l->n - 3);
 }
 
-void integers_are_exact(void **state) {
-    (void)state;
+void integers_are_exact(void **) {
     at_length(&s32_kit, 2, the_highest_s32);
     at_length(&s32_kit, 2, one_past_f32);
     at_length(&s64_kit, 2, one_past_f64);
@@ -64,6 +71,7 @@ void integers_are_exact(void **state) {
     on_every_schedule(&s32_kit, one_past_f32);
     on_every_schedule(&s32_kit, saturation_comes_once);
     on_every_schedule(&s32_kit, a_product_near_the_limit);
+    on_every_schedule(&s32_kit, a_product_that_wraps);
     on_every_schedule(&s32_kit, a_mean_near_a_half);
     on_every_schedule(&s64_kit, one_past_f64);
     on_every_schedule(&s64_kit, large_s64_that_cancel);

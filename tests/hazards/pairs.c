@@ -1,11 +1,12 @@
-/* Two 16-bit elements share a word: one half is lost, or an odd last element. */
+/* Narrow elements share a word: one of them is lost, or an odd last element. */
 #include "hazards/hazards.h"
 
 #include "driver/values.h"
 
 static void extremes(line *l) {
     const number_format *format = format_of(l->uses->desc.src.type);
-    const int middle = format->lowest < 0 ? 0 : 32768; /* where the top bit turns */
+    const int middle =
+        format->lowest < 0 ? 0 : 1 << (8 * format->size - 1); /* where the top bit turns */
     for (int64_t i = 0; i < l->n; i++)
         l->x[i] = middle + i % 5 - 2;
     l->x[l->place] = l->number % 2 ? format->highest : middle + 3;
@@ -26,9 +27,9 @@ static void one_nan_or_zero(line *l) {
     expect(l, TENRED_ABSMAX, nan ? NAN : 0.0);
 }
 
-void pairs_take_the_odd_element(void **state) {
-    (void)state;
-    static const tenred_type types[] = {TENRED_BF16, TENRED_F16, TENRED_S16, TENRED_U16};
+void pairs_take_the_odd_element(void **) {
+    static const tenred_type types[] = {TENRED_BF16, TENRED_F16, TENRED_S16,
+                                        TENRED_U16,  TENRED_S8,  TENRED_U8};
     for (int i = 0; i < (runs_full_matrix() ? COUNT_OF(types) : 1); i++) {
         const kit pairs = {.desc = {.src.type = types[i],
                                     .outputs = {{OUTPUT(MAX, F32)},
@@ -63,8 +64,7 @@ static void large_halves(line *l) {
     expect_near(l, TENRED_SUM, 16376.0L * l->n, SUM_BOUND);
 }
 
-void f16_sums_in_pairs_keep_their_bound(void **state) {
-    (void)state;
+void f16_sums_in_pairs_keep_their_bound(void **) {
     const kit in_pairs = {.desc = {.src.type = TENRED_F16,
                                    .outputs = {{OUTPUT(SUM, F32)}},
                                    .acc_mode = TENRED_ACC_F16}};

@@ -29,10 +29,26 @@ static void check_ties(const kit *uses) {
     on_every_schedule(uses, a_plateau);
 }
 
-void ties_go_by_the_logical_index(void **state) {
-    (void)state;
+void ties_go_by_the_logical_index(void **) {
     check_ties(&f32_order);
     check_ties(&f32_norms);
     check_ties(&s32_kit);
     check_ties(&s8_kit);
+}
+
+static void extremes_at_the_ends(line *l) {
+    fill(l, 1);
+    l->x[l->n - 1] = l->number % 2 ? 1 : 2;
+    expect(l, TENRED_ARGMAX, l->number % 2 ? 0 : l->n - 1);
+}
+
+/* Up to these lengths, an element and its index share a word. */
+void an_index_may_fill_its_bits(void **) {
+    const kit halves = {.desc = {.src.type = TENRED_F16, .outputs = {{OUTPUT(ARGMAX, S32)}}}};
+    const kit bytes = {.desc = {.src.type = TENRED_U8, .outputs = {{OUTPUT(ARGMAX, S32)}}}};
+    for (int more = 0; more < 2; more++) {
+        at_length(&halves, (1 << 16) + more, extremes_at_the_ends);
+        if (runs_full_matrix())
+            at_length(&bytes, (1 << 24) + more, extremes_at_the_ends);
+    }
 }

@@ -14,8 +14,21 @@ static void alternating(line *l) {
     expect_two_levels(l, l->n / 2);
 }
 
-void variance_survives_a_large_mean(void **state) {
-    (void)state;
+/* At the top of each type's range: by turns, all equal and one a step lower. */
+static void nearly_constant(line *l) {
+    const bool is_float = l->uses->desc.src.type == TENRED_F16;
+    const long double step = l->number % 2 * (is_float ? 32 : 1);
+    fill(l, is_float ? 65504 : 65535);
+    l->x[l->place] -= step;
+    expect_near(l, TENRED_VAR, step * step * (l->n - 1) / l->n / l->n, VARIANCE_BOUND);
+}
+
+void variance_survives_a_large_mean(void **) {
+    const kit halves = {.desc = {.src.type = TENRED_F16, .outputs = {{OUTPUT(VAR, F32)}}}};
+    const kit shorts = {.desc = {.src.type = TENRED_U16, .outputs = {{OUTPUT(VAR, F32)}}}};
+    on_gpu_rows(&halves, nearly_constant);
+    on_gpu_rows(&shorts, nearly_constant);
+    at_length(&shorts, 1 << 20, nearly_constant);
     at_length(&f32_sums, 1024, alternating);
     on_every_schedule(&f32_sums, alternating);
     on_every_schedule(&s64_kit, alternating);
@@ -33,8 +46,7 @@ static void two_halves(line *l) {
     expect_two_levels(l, l->n / 2);
 }
 
-void variance_survives_a_poor_pivot(void **state) {
-    (void)state;
+void variance_survives_a_poor_pivot(void **) {
     hazard *const kinds[] = {an_outlier, two_halves};
     for (int i = 0; i < COUNT_OF(kinds); i++) {
         at_length(&f32_sums, 1 << 20, kinds[i]);

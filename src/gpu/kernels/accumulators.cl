@@ -87,8 +87,8 @@ INLINE void fetch_ahead(const __global uchar *at, int size) {
 }
 
 /* A dead lane reads nothing: with masked loads that costs nothing either. */
-INLINE value read_element(const __global uchar *at, bool live) {
-    return decode(live ? *(const __global element *)at : 0);
+INLINE void read_element(batch *b, int i, const __global uchar *at) {
+    set_element(b, i, b->live[i] ? *(const __global element *)at : 0);
 }
 
 #if FOLDS_WHOLE

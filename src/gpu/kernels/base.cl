@@ -21,11 +21,14 @@
 /* A loop of constant length that must vanish, so that the arrays it indexes stay in registers. */
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); i++)
 
-/* Keeps the compiler from preparing for many turns of a loop that seldom has two. */
+/* These hide what a variable holds from NVIDIA's compiler. AFRESH keeps it from preparing for many
+ * turns of a loop; SEAL, from working the value out in some other way for each of its uses. */
 #if PTX
 #define AFRESH(variable, kind) __asm__ volatile("" : "+" kind(variable))
+#define SEAL(word) __asm__("" : "+r"(word))
 #else
 #define AFRESH(variable, kind)
+#define SEAL(word)
 #endif
 
 /* A CPU's lanes are the turns of a loop that the compiler makes into one vector operation. It is
@@ -51,9 +54,11 @@ INLINE bool is_below(long lane, long count) {
 #if WIDE
 typedef ulong number;
 typedef long signed_number;
+#define NUMBER_KIND "l"
 #else
 typedef uint number;
 typedef int signed_number;
+#define NUMBER_KIND "r"
 #endif
 #define LAST_NUMBER (~(number)0)
 

@@ -8,12 +8,14 @@
  *
  * and perhaps, for speed,
  *
- *     state fold(state s, const batch *b, scalars args)     with #define HAS_FOLD
+ *     state fold(state s, const batch *b, scalars args)     with #define HAS_FOLD, in place of lift
+ *     state fold_words(state s, const batch *b, scalars args)     with #define HAS_WORD_FOLD
  *     uint pair(uint a, uint b)                             with #define HAS_PAIR
  *     #define NEUTRAL                                       the bits of an element
  *
- * `pair` combines two words of packed elements, place by place, into a third. A NEUTRAL element,
- * at any index, changes no result; it stands in for those that a load brought and nobody asked for.
+ * `fold_words` takes the batches that are `in_words`. `pair` is a short way to write one: it
+ * combines two words, place by place, into a third. A NEUTRAL element, at any index, changes no
+ * result; it stands in for those that a load brought and nobody asked for.
  * A program holds one copy of the file for each slot, and the defines below give each copy its own
  * names. */
 
@@ -36,6 +38,7 @@ INLINE real variance_from(real squares, long count, scalars args) {
 /* Elements of one result, in registers. Where all are live the compiler knows it. */
 typedef struct batch {
     value x[BATCH];
+    element stored[BATCH];
     number index[BATCH];
     bool live[BATCH];
     bool evenly_spaced; /* their indices are */
@@ -48,38 +51,10 @@ typedef struct batch {
 
 #define EVERY_PLACE (-1)
 
-/* Whether the batch is four whole words. */
-INLINE bool is_packed(const batch *b) {
-    return b->in_words && b->place == EVERY_PLACE;
+INLINE void set_element(batch *b, int i, element stored) {
+    b->stored[i] = stored;
+    b->x[i] = decode(stored);
 }
-
-/* Combines four words into one. Slots and columns that do so alike share the work. */
-#define PAIR_UP(how, words) how(how((words)[0], (words)[1]), how((words)[2], (words)[3]))
-
-#if PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
-#define HAS_BYTE_DOT
-
-/* Four of the batch's elements. Neighbouring columns share the first level of the transposition. */
-INLINE uint own_bytes(const batch *b, int k) {
-    if (b->place == EVERY_PLACE)
-        return plain_bytes(b->words[k]);
-    const uint *words = b->words + 4 * k;
-    const uint halves = b->place < 2 ? 0x5140 : 0x7362;
-    return plain_bytes(permute(permute(words[0], words[1], halves),
-                               permute(words[2], words[3], halves),
-                               b->place % 2 ? 0x7632 : 0x5410));
-}
-
-/* Adds the products of four pairs of bytes, which are signed if the source is. */
-INLINE int add_byte_dot(int total, uint a, uint b) {
-#if SRC_IS_SIGNED
-    __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
-#else
-    __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
-#endif
-    return total;
-}
-#endif
 
 #define OWN(name) JOIN(name##_, SLOT)
 #define state OWN(state)
@@ -88,4 +63,5 @@ INLINE int add_byte_dot(int total, uint a, uint b) {
 #define combine OWN(combine)
 #define finish OWN(finish)
 #define fold OWN(fold)
+#define fold_words OWN(fold_words)
 #define pair OWN(pair)

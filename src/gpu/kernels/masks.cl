@@ -21,11 +21,6 @@ INLINE bool is_in(range live, int i) {
     return (~0u << begin & ~(~0u << end)) >> i & 1;
 }
 
-INLINE vector neutral_vector(void) {
-    const ulong words = neutral_element() * (~0ul / (element)~0ul);
-    return vector_of(as_uint2(words).xyxy);
-}
-
 /* Makes all other elements neutral. At least one is live. */
 INLINE vector keep_live(vector v, range live) {
     const vector neutral = neutral_vector();

@@ -79,6 +79,16 @@ INLINE real quick_log2(real x) {
 #endif
 }
 
+/* |x|^p. `halves` is 2 p if that is known to be 2, 3, 4 or 6, and else 0. */
+INLINE real quick_power(real x, int halves, real p) {
+    const real size = real_abs(x);
+    return halves == 2   ? size
+           : halves == 3 ? size * quick_sqrt(size)
+           : halves == 4 ? x * x
+           : halves == 6 ? x * x * size
+                         : quick_exp2(p * quick_log2(size));
+}
+
 /* The p-th root within 3e-6, for p of at least 1. The exponent is divided apart from the mantissa,
  * so that its size costs no accuracy. */
 INLINE real quick_root(real x, real p) {
@@ -87,8 +97,8 @@ INLINE real quick_root(real x, real p) {
 #else
     float exponent = (float)((as_int(x) >> 23) - 127);
     float mantissa = as_float((as_uint(x) & 0x7fffff) | 0x3f800000);
-    float whole = real_rint(exponent / p);
-    float rest = (real_fma(-whole, p, exponent) + quick_log2(mantissa)) / p;
+    float whole = real_rint(quick_divide(exponent, p));
+    float rest = quick_divide(real_fma(-whole, p, exponent) + quick_log2(mantissa), p);
     return x >= FLT_MIN && x < INFINITY ? quick_exp2(rest) * quick_exp2(whole) : x;
 #endif
 }

@@ -1,31 +1,38 @@
-/* Exact comparisons of two 16-bit elements at once, by the rules of values.cl. */
+/* Exact comparisons of two 16-bit elements at once, by the rules of values.cl. Bytes compare as
+ * the upper halves of such elements. */
 
-#if ELEMENT_SIZE == 2
+#if ELEMENT_SIZE == 2 || (ELEMENT_SIZE == 1 && !SRC_IS_FLOAT && PTX >= 90)
+#define HAS_PAIR_ORDER
 
-#if SRC_IS_FLOAT && PTX >= 80
-#ifdef SRC_IS_f16
+#if PTX >= (SRC_IS_FLOAT ? 80 : 90)
+#if defined(SRC_IS_f16)
 #define PAIR_TYPE "f16x2"
-#else
+#elif defined(SRC_IS_bf16)
 #define PAIR_TYPE "bf16x2"
+#elif SRC_IS_SIGNED
+#define PAIR_TYPE "s16x2"
+#else
+#define PAIR_TYPE "u16x2"
+#endif
+#if SRC_IS_FLOAT
+#define PAIR_ORDER "NaN." PAIR_TYPE
+#else
+#define PAIR_ORDER PAIR_TYPE
 #endif
 
 INLINE uint pair_max(uint a, uint b) {
     uint both;
-    __asm__("max.NaN." PAIR_TYPE " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
+    __asm__("max." PAIR_ORDER " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
     return both;
 }
 
 INLINE uint pair_min(uint a, uint b) {
     uint both;
-    __asm__("min.NaN." PAIR_TYPE " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
+    __asm__("min." PAIR_ORDER " %0, %1, %2;" : "=r"(both) : "r"(a), "r"(b));
     return both;
 }
 
-INLINE uint pair_absmax(uint a, uint b) {
-    return pair_max(a & 0x7fff7fff, b & 0x7fff7fff);
-}
-
-#if PTX >= 90 && !IN_F64
+#if PTX >= 90 && SRC_IS_FLOAT && !IN_F64
 #define HAS_PAIR_EQUAL
 /* All ones in each half where it is. */
 INLINE uint pair_equal(uint a, uint b) {
@@ -56,10 +63,6 @@ INLINE uint pair_min(uint a, uint b) {
     return pair_max(a ^ 0x80008000, b ^ 0x80008000) ^ 0x80008000;
 }
 
-INLINE uint pair_absmax(uint a, uint b) {
-    return as_uint(max(as_ushort2(a & 0x7fff7fff), as_ushort2(b & 0x7fff7fff)));
-}
-
 #else
 #if SRC_IS_SIGNED
 #define as_pair as_short2
@@ -73,10 +76,6 @@ INLINE uint pair_max(uint a, uint b) {
 
 INLINE uint pair_min(uint a, uint b) {
     return as_uint(min(as_pair(a), as_pair(b)));
-}
-
-INLINE uint pair_absmax(uint a, uint b) {
-    return as_uint(max(abs(as_pair(a)), abs(as_pair(b))));
 }
 #endif
 

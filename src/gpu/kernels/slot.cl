@@ -29,6 +29,7 @@ typedef union {
     uint words[OWN(words)];
 } OWN(state_words);
 
+#ifndef HAS_FOLD
 INLINE state OWN(lift_if_live)(const batch *b, int i, scalars args) {
 #if PTX && SLOT != CUSTOM_SLOT
     /* With no branch. CUDA 13.0's assembler makes one into a predicated product, and may then read
@@ -43,23 +44,27 @@ INLINE state OWN(lift_if_live)(const batch *b, int i, scalars args) {
     return b->live[i] ? lift(b->x[i], b->index[i], args) : identity();
 #endif
 }
+#endif
+
+#if defined(HAS_PAIR) && ELEMENT_SIZE < 4
+#define HAS_WORD_FOLD
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    EACH (k, is_packed(b) ? 1 : QUADS) {
+        const uint *words = b->words + 4 * k;
+        const uint word = pair(pair(words[0], words[1]), pair(words[2], words[3]));
+        state part = lift(decode_packed(word, GREATER(b->place, 0)), 0, args);
+        EACH (i, is_packed(b) ? 4 / ELEMENT_SIZE - 1 : 0)
+            part = combine(part, lift(decode_packed(word, i + 1), 0, args), args);
+        s = combine(s, part, args);
+    }
+    return s;
+}
+#endif
 
 INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
-#if defined(HAS_PAIR) && ELEMENT_SIZE < 4
-    if (b->in_words && b->place != EVERY_PLACE) {
-        EACH (k, QUADS) {
-            value x = decode_packed(PAIR_UP(pair, b->words + 4 * k), b->place);
-            s = combine(s, lift(x, 0, args), args);
-        }
-        return s;
-    }
-    if (is_packed(b)) {
-        uint word = PAIR_UP(pair, b->words);
-        state part = lift(decode_packed(word, 0), 0, args);
-        EACH (i, 4 / ELEMENT_SIZE - 1)
-            part = combine(part, lift(decode_packed(word, i + 1), 0, args), args);
-        return combine(s, part, args);
-    }
+#ifdef HAS_WORD_FOLD
+    if (b->in_words)
+        return fold_words(s, b, args);
 #endif
 #ifdef HAS_FOLD
     return fold(s, b, args);
@@ -73,5 +78,6 @@ INLINE state OWN(fold_batch)(state s, const batch *b, scalars args) {
 }
 
 #undef HAS_FOLD
+#undef HAS_WORD_FOLD
 #undef HAS_PAIR
 #undef NEUTRAL

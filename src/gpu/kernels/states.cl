@@ -6,6 +6,7 @@
 #undef combine
 #undef finish
 #undef fold
+#undef fold_words
 #undef pair
 
 #define SLOT_MEMBER(k) state_##k slot_##k;

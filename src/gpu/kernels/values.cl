@@ -22,17 +22,30 @@ typedef uint value_bits;
 #endif
 
 INLINE value decode(element x) {
-    return JOIN(decode_, SRC)(x);
+    value decoded = JOIN(decode_, SRC)(x);
+#if ELEMENT_SIZE < 4 && !SRC_IS_FLOAT
+    SEAL(decoded); /* one that is known to be narrow takes a slower way into a float */
+#endif
+    return decoded;
 }
 
-INLINE uint nonzero_bytes(uint word) {
-    return (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >> 7 & 0x01010101;
-}
+#if ELEMENT_SIZE < 4
+/* The lowest and the highest bit of each element in a word. */
+#define LOW_BITS (~0u / (element)~0u)
+#define TOP_BITS (LOW_BITS << (ELEMENT_BITS - 1))
 
-/* A word of 8-bit integers, with each bool as 0 or 1. */
-INLINE uint plain_bytes(uint word) {
+/* The top bit of each element that is not zero. */
+INLINE uint nonzero_flags(uint word) {
+    uint flags = (((word & ~TOP_BITS) + ~TOP_BITS) | (SRC_IS_FLOAT ? 0 : word)) & TOP_BITS;
+    SEAL(flags);
+    return flags;
+}
+#endif
+
+/* A word of elements, with each bool as 0 or 1. */
+INLINE uint plain_word(uint word) {
 #ifdef SRC_IS_boolean
-    return nonzero_bytes(word);
+    return nonzero_flags(word) >> 7;
 #else
     return word;
 #endif
@@ -61,7 +74,7 @@ INLINE value decode_packed(uint word, int i) {
     return decode_f16((ushort)(halves >> (i / 2 * 16)));
 #elif PTX && ELEMENT_SIZE == 1 && !SRC_IS_FLOAT
     /* One instruction, where a shift and an extension are two. */
-    return (value)permute(plain_bytes(word), 0, SRC_IS_SIGNED ? 0x8880 + 0x1111 * i : 0x4440 + i);
+    return (value)permute(plain_word(word), 0, SRC_IS_SIGNED ? 0x8880 + 0x1111 * i : 0x4440 + i);
 #else
     return decode((element)(word >> (i * ELEMENT_BITS % 32)));
 #endif

@@ -31,19 +31,14 @@ INLINE uint place_in_team(int i) {
     return (i / PER_WORD * TEAM + lane_number() % TEAM) * PER_WORD + i % PER_WORD;
 }
 
-INLINE value element_of(vector v, int i) {
+/* Makes element `i` of a vector the batch's element `to`. */
+INLINE void take_element(batch *b, int to, vector v, int i) {
 #if ELEMENT_SIZE == 8
-    return decode(as_ulong((uint2)(v.word[2 * i], v.word[2 * i + 1])));
+    set_element(b, to, as_ulong((uint2)(v.word[2 * i], v.word[2 * i + 1])));
 #else
-    return decode_packed(v.word[i / PER_WORD], i % PER_WORD);
+    b->stored[to] = (element)(v.word[i / PER_WORD] >> i % PER_WORD * ELEMENT_BITS);
+    b->x[to] = decode_packed(v.word[i / PER_WORD], i % PER_WORD);
 #endif
-}
-
-INLINE vector no_vector(void) {
-    vector v;
-    EACH (w, VECTOR_WORDS)
-        v.word[w] = 0;
-    return v;
 }
 
 INLINE vector vector_of(uint4 words) {
@@ -52,6 +47,12 @@ INLINE vector vector_of(uint4 words) {
     EACH (w, VECTOR_WORDS)
         v.word[w] = all[w];
     return v;
+}
+
+/* What a lane has in place of a vector that it does not want. */
+INLINE vector neutral_vector(void) {
+    const ulong words = has_neutral() ? neutral_element() * (~0ul / (element)~0ul) : 0;
+    return vector_of(as_uint2(words).xyxy);
 }
 
 /* Reads 1, 2 or 4 words, which are aligned as a whole. With STREAMS nobody reads them again: they
@@ -94,7 +95,7 @@ INLINE element element_at(const context *c, number at) {
 /* Element by element: for a strided source, and at the two ends of any. Each word enters at the top
  * and pushes the others down, so the loop can stay rolled where it is rare. */
 INLINE vector gather(const context *c, number offset, number stride) {
-    vector v = no_vector();
+    vector v = neutral_vector();
 #if STRIDED || ELEMENT_SIZE >= 4
 #pragma unroll
 #else
@@ -113,16 +114,22 @@ INLINE vector gather(const context *c, number offset, number stride) {
     return v;
 }
 
-/* Replaces the vectors that no wider load can bring, which have a bit in `edges`. The arrays turn
- * round, so that this rare loop stays rolled too. */
-INLINE void gather_edges(const context *c, const number *offset, uint edges, vector *v) {
-    if (!edges)
-        return;
-    number from[UNROLL];
+/* Replaces the vectors that no wider load can bring. The arrays turn round, so that this rare loop
+ * stays rolled too. */
+INLINE void gather_edges(const context *c, const number *offset, const bool *at_edge, vector *v) {
+    bool any = false;
     EACH (u, UNROLL)
+        any |= at_edge[u];
+    if (!any)
+        return;
+    uint edges = 1 << UNROLL;
+    number from[UNROLL];
+    EACH (u, UNROLL) {
         from[u] = offset[u];
+        edges |= at_edge[u] << u;
+    }
 #pragma nounroll
-    for (edges |= 1 << UNROLL; edges > 1; edges /= 2) {
+    for (; edges > 1; edges /= 2) {
         const vector first = edges & 1 ? gather(c, from[0], element_stride(c)) : v[0];
         EACH (u, UNROLL - 1) {
             v[u] = v[u + 1];
@@ -135,7 +142,7 @@ INLINE void gather_edges(const context *c, const number *offset, uint edges, vec
 #if STRIDED
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     EACH (u, UNROLL)
-        v[u] = wanted[u] ? gather(c, offset[u], element_stride(c)) : no_vector();
+        v[u] = wanted[u] ? gather(c, offset[u], element_stride(c)) : neutral_vector();
 }
 
 #elif BLOCK_READS
@@ -152,26 +159,28 @@ INLINE uint4 block_read(const __global uint *block) {
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number last_block = (number)c->geometry->src_size - TEAM * VECTOR_SIZE;
     const number first_word = -(uint)(size_t)c->src % 4;
-    uint edges = 0;
+    bool at_edge[UNROLL];
     EACH (u, UNROLL) {
         const bool usable = wanted[u] && offset[u] % 4 == first_word && offset[u] <= last_block;
-        edges |= (wanted[u] && !usable) << u;
+        at_edge[u] = wanted[u] && !usable;
         v[u] = vector_of(
             block_read((const __global uint *)(c->src + (usable ? offset[u] : first_word))));
+        v[u] = wanted[u] ? v[u] : neutral_vector();
     }
-    gather_edges(c, offset, edges, v);
+    gather_edges(c, offset, at_edge, v);
 }
 
 #elif WINDOWS
 INLINE void load_vectors(const context *c, const number *offset, const bool *wanted, vector *v) {
     const number size = (number)c->geometry->src_size;
     const number inner_end = size - LESSER(size, VECTOR_SIZE - 1);
-    uint edges = 0;
+    bool at_edge[UNROLL];
     EACH (u, UNROLL) {
-        v[u] = wanted[u] && offset[u] < inner_end ? load_aligned(c->src + offset[u]) : no_vector();
-        edges |= (wanted[u] && offset[u] >= inner_end) << u;
+        v[u] = wanted[u] && offset[u] < inner_end ? load_aligned(c->src + offset[u])
+                                                  : neutral_vector();
+        at_edge[u] = wanted[u] && offset[u] >= inner_end;
     }
-    gather_edges(c, offset, edges, v);
+    gather_edges(c, offset, at_edge, v);
 }
 
 #else
@@ -187,15 +196,15 @@ INLINE void load_unaligned(const context *c, const number *offset, const bool *w
     const number size = (number)c->geometry->src_size;
     const number inner_end = element_stride(c) == ELEMENT_SIZE ? size - LESSER(size, reach - 1) : 0;
     uint skew[UNROLL], next[UNROLL];
-    uint edges = 0;
+    bool at_edge[UNROLL];
     EACH (u, UNROLL) {
         skew[u] =
             ELEMENT_SIZE < 4 ? ((ALIGNED ? 0 : (uint)offset[u]) + (uint)(size_t)c->src) % 4 : 0;
         const bool inside = offset[u] - skew[u] < inner_end || (ALIGNED && ELEMENT_SIZE >= 4);
-        edges |= (wanted[u] && !inside) << u;
-        v[u] = no_vector();
+        at_edge[u] = wanted[u] && !inside;
+        v[u] = neutral_vector();
         const __global uchar *at = c->src + (offset[u] - skew[u]);
-        next[u] = 0;
+        next[u] = v[u].word[0];
         if (wanted[u] && inside) {
             EACH (k, VECTOR_WORDS / ELEMENT_WORDS)
                 load_words(at + 4 * ELEMENT_WORDS * k, ELEMENT_WORDS,
@@ -210,7 +219,7 @@ INLINE void load_unaligned(const context *c, const number *offset, const bool *w
             v[u].word[w] = straddle(v[u].word[w], high, skew[u]);
         }
     }
-    gather_edges(c, offset, edges, v);
+    gather_edges(c, offset, at_edge, v);
 }
 
 /* With ALIGNED, only the source's start can be off. */
@@ -225,7 +234,7 @@ INLINE void load_vectors(const context *c, const number *offset, const bool *wan
     const bool aligned = all_fit && address_bits % VECTOR_SIZE == 0;
     if (ALIGNED ? aligned : all_neighbours(aligned)) {
         EACH (u, UNROLL)
-            v[u] = wanted[u] ? load_aligned(c->src + offset[u]) : no_vector();
+            v[u] = wanted[u] ? load_aligned(c->src + offset[u]) : neutral_vector();
     } else {
         load_unaligned(c, offset, wanted, v);
     }
@@ -238,12 +247,11 @@ INLINE uint window_lead(const context *c, number offset) {
 }
 
 /* A program that can find any run still takes the short way where that does. */
-INLINE void find_segments(const context *c, number first, uint pitch, number end,
-                          segment *covered) {
+INLINE void find_segments(const context *c, number n, number end, segment *covered) {
     if (GENERAL && c->geometry->runs == ONE_RUN)
-        find_segments_by(c, ONE_RUN, first, pitch, end, covered);
+        find_segments_by(c, ONE_RUN, n, end, covered);
     else if (GENERAL && c->geometry->runs == GRID_OF_RUNS)
-        find_segments_by(c, GRID_OF_RUNS, first, pitch, end, covered);
+        find_segments_by(c, GRID_OF_RUNS, n, end, covered);
     else
-        find_segments_by(c, RUNS, first, pitch, end, covered);
+        find_segments_by(c, RUNS, n, end, covered);
 }

@@ -6,16 +6,16 @@
 #include <string.h>
 
 /* Queries that not every platform's headers define. */
-#define DEVICE_SVM_CAPABILITIES 0x1053
-#define DEVICE_MAX_NUM_SUB_GROUPS 0x105C
-#define DEVICE_COMPUTE_CAPABILITY_MAJOR_NV 0x4000
-#define DEVICE_COMPUTE_CAPABILITY_MINOR_NV 0x4001
-#define DEVICE_SUB_GROUP_SIZES_INTEL 0x4108
+constexpr int DEVICE_SVM_CAPABILITIES = 0x1053;
+constexpr int DEVICE_MAX_NUM_SUB_GROUPS = 0x105C;
+constexpr int DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 0x4000;
+constexpr int DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 0x4001;
+constexpr int DEVICE_SUB_GROUP_SIZES_INTEL = 0x4108;
 
-#define OLDEST_COMPUTE_CAPABILITY 70 /* that the NVIDIA back end's PTX is written for */
+constexpr int OLDEST_COMPUTE_CAPABILITY = 70; /* that the NVIDIA back end's PTX is written for */
 
 #define ASK(device, name, variable)                                                                \
-    TRY_CL(clGetDeviceInfo, (device)->id, name, sizeof(variable), &(variable), NULL)
+    TRY_CL(clGetDeviceInfo, (device)->id, name, sizeof(variable), &(variable), nullptr)
 
 typedef enum device_string {
     NAME,
@@ -38,11 +38,11 @@ static tenred_status ask(const ocl_device *device, cl_uint name, size_t size, vo
 
 /* An answer of any length, with a zero byte after it. The caller frees it, on failure too. */
 static tenred_status ask_long(const ocl_device *device, cl_uint name, void **answer, size_t *size) {
-    TRY(ask(device, name, 0, NULL, size));
+    TRY(ask(device, name, 0, nullptr, size));
     *answer = calloc(*size + 1, 1);
     if (!*answer)
         return OUT_OF_MEMORY("a device's description");
-    return *size > 0 ? ask(device, name, *size, *answer, NULL) : TENRED_OK;
+    return *size > 0 ? ask(device, name, *size, *answer, nullptr) : TENRED_OK;
 }
 
 static bool has_word(const char *words, const char *word) {
@@ -61,7 +61,7 @@ static int to_int(uint64_t number) {
 static int parse_version(const char *version) {
     char *rest;
     long major = strtol(version + strcspn(version, "0123456789"), &rest, 10);
-    long minor = *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+    long minor = *rest == '.' ? strtol(rest + 1, nullptr, 10) : 0;
     return (int)(10 * major + minor);
 }
 
@@ -84,7 +84,7 @@ static tenred_profile gpu_profile(const char *vendor) {
 static tenred_status read_group_limit(ocl_device *device) {
     size_t group_size;
     ASK(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size);
-    void *answer = NULL;
+    void *answer = nullptr;
     size_t size;
     tenred_status status = ask_long(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, &answer, &size);
     const size_t *item_sizes = answer;
@@ -143,7 +143,7 @@ static tenred_status find_intel_backend(ocl_device *device, const char *extensio
     if (!has_word(extensions, "cl_intel_subgroups") ||
         !has_word(extensions, "cl_intel_required_subgroup_size"))
         return TENRED_OK;
-    void *answer = NULL;
+    void *answer = nullptr;
     size_t size;
     tenred_status status = ask_long(device, DEVICE_SUB_GROUP_SIZES_INTEL, &answer, &size);
     const size_t *offered = answer;
@@ -178,6 +178,8 @@ static tenred_status find_nvidia_backend(ocl_device *device, const char *extensi
     ASK(device, DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major);
     ASK(device, DEVICE_COMPUTE_CAPABILITY_MINOR_NV, minor);
     device->compute_capability = to_int(10 * major + minor);
+    /* Those of data centres, from P100 to B200. */
+    device->caps.has_quick_f64 = device->caps.has_f64 && minor == 0 && major >= 6 && major <= 10;
     if (device->compute_capability >= OLDEST_COMPUTE_CAPABILITY)
         device->backends |= 1U << TENRED_BACKEND_NVIDIA;
     return TENRED_OK;
@@ -202,15 +204,16 @@ static tenred_status describe(ocl_device *device, char *const *strings) {
 
     TRY(read_limits(device));
     TRY(read_features(device, strings));
+    device->caps.has_quick_f64 = device->caps.has_f64 && info->kind == TENRED_DEVICE_CPU;
     TRY(find_intel_backend(device, strings[EXTENSIONS]));
     TRY(find_khronos_backend(device, strings[EXTENSIONS]));
     TRY(find_nvidia_backend(device, strings[EXTENSIONS]));
-    return device_configure(device, &(tenred_engine_params){0});
+    return device_configure(device, &(tenred_engine_params){});
 }
 
 tenred_status device_kind(cl_device_id id, tenred_device_kind *kind) {
     cl_device_type type;
-    TRY_CL(clGetDeviceInfo, id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    TRY_CL(clGetDeviceInfo, id, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
     /* A simulator may claim to be of every type. */
     bool is_cpu = (type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) == CL_DEVICE_TYPE_CPU;
     *kind = is_cpu ? TENRED_DEVICE_CPU : TENRED_DEVICE_GPU;
@@ -230,11 +233,11 @@ tenred_status device_query(ocl_device *device, cl_device_id id) {
     };
     *device = (ocl_device){.id = id, .info.index = -1, .backends = 1U << TENRED_BACKEND_LOCAL};
     TRY_CL(clGetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &device->platform,
-           NULL);
-    char *strings[STRING_COUNT] = {0};
+           nullptr);
+    char *strings[STRING_COUNT] = {};
     tenred_status status = TENRED_OK;
     for (int i = 0; i < STRING_COUNT && status == TENRED_OK; i++) {
-        void *answer = NULL;
+        void *answer = nullptr;
         size_t size;
         status = ask_long(device, names[i], &answer, &size);
         strings[i] = answer;

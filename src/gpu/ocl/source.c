@@ -32,7 +32,7 @@ static void add_files(text *out, const char *const *stems) {
         add_file(out, *stems);
 }
 
-#define ADD_FILES(out, ...) add_files(out, (const char *const[]){__VA_ARGS__, NULL})
+#define ADD_FILES(out, ...) add_files(out, (const char *const[]){__VA_ARGS__, nullptr})
 
 static void add_reducers(text *out, const problem *job, const slots *all) {
     for (int k = 0; k < job->output_count; k++) {
@@ -48,8 +48,8 @@ static void add_reducers(text *out, const problem *job, const slots *all) {
     }
 }
 
-static void add_epilogue(text *out, const problem *job, const slots *all) {
-    ADD_FILES(out, "post_ops", "strip");
+static void add_epilogue(text *out, const problem *job, const slots *all, bool on_cpu) {
+    ADD_FILES(out, "post_ops", "strip", on_cpu ? "cpu_strip" : "gpu_strip");
     for (int k = 0; k < job->output_count; k++) {
         print_output_defines(out, job, all, k, true);
         add_file(out, "output");
@@ -59,19 +59,19 @@ static void add_epilogue(text *out, const problem *job, const slots *all) {
 
 void print_program(text *out, const problem *job, const device_caps *device, const variant *kind) {
     const slots all = choose_reducers(job, device, kind->sizes);
+    const bool on_cpu = profile_tuning(device->profile)->on_cpu;
     print_defines(out, job, device, kind);
-    ADD_FILES(out, "base", "geometry", "types", "values", "pairs", "math", "batch");
+    ADD_FILES(out, "base", "geometry", "types", "values", "pairs", "math", "batch", "words");
     add_reducers(out, job, &all);
-    ADD_FILES(out, "states", "context");
+    ADD_FILES(out, "states", "context", "steps");
     if (kind->finishes)
-        add_epilogue(out, job, &all);
+        add_epilogue(out, job, &all, on_cpu);
     add_file(out, "deliver");
-    if (profile_tuning(device->profile)->on_cpu)
-        add_file(out, "accumulators");
+    const char *schedule_file = schedule_name(kind->schedule);
+    if (on_cpu)
+        ADD_FILES(out, "accumulators", schedule_file, "cpu_tiles");
     else
-        ADD_FILES(out, tenred_backend_name(device->backend), "vectors", "masks", "work_group");
-    add_file(out, schedule_name(kind->schedule));
-    if (profile_tuning(device->profile)->on_cpu)
-        add_file(out, "cpu_tiles");
+        ADD_FILES(out, tenred_backend_name(device->backend), "vectors", "masks", "work_group",
+                  schedule_file);
     add_file(out, "entry");
 }

@@ -16,10 +16,17 @@ INLINE state combine(state a, state b, scalars args) {
     return GREATER(a, b);
 }
 
-#if ELEMENT_SIZE == 2
+#if defined(HAS_PAIR_ORDER) && SRC_IS_FLOAT
 #define HAS_PAIR
 INLINE uint pair(uint a, uint b) {
-    return pair_absmax(a, b);
+    return pair_max(a & ~TOP_BITS, b & ~TOP_BITS);
+}
+#elif defined(HAS_PAIR_ORDER)
+#define HAS_WORD_FOLD
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    const value highest = best_in_words(b, false);
+    const value negated = SRC_IS_SIGNED ? -best_in_words(b, true) : 0;
+    return max(max((value)s, highest), negated);
 }
 #endif
 

@@ -7,27 +7,16 @@ typedef struct __attribute__((packed, aligned(4))) {
 } state;
 
 INLINE state OWN(candidate)(value x, number index) {
-#ifdef SMALLEST
-    x = reversed(x);
-#endif
-    state s = {tied_rank_of(x), TIES_LAST ? ~index : index};
+    state s = {tied_rank_of(SMALLEST ? reversed(x) : x), TIES_LAST ? ~index : index};
     return s;
 }
+
+#define NEUTRAL (SMALLEST ? HIGHEST_STORED : LOWEST_STORED)
 
 INLINE state identity(void) {
-#ifdef SMALLEST
-#define NEUTRAL HIGHEST_STORED
-    state s = OWN(candidate)(HIGHEST, 0);
-#else
-#define NEUTRAL LOWEST_STORED
-    state s = OWN(candidate)(LOWEST, 0);
-#endif
+    state s = OWN(candidate)(SMALLEST ? HIGHEST : LOWEST, 0);
     s.turn = LAST_NUMBER;
     return s;
-}
-
-INLINE state lift(value x, long index, scalars args) {
-    return OWN(candidate)(x, (number)index);
 }
 
 INLINE state combine(state a, state b, scalars args) {
@@ -48,7 +37,6 @@ INLINE bool OWN(first_wins)(const batch *b) {
 
 #define HAS_FOLD
 #if ELEMENT_SIZE < 4 && !(SRC_IS_FLOAT && (RANKS_ARE_FLOATS || IN_F64))
-#define HAS_KEYS 1
 /* A narrow value's rank leaves room for its place in the batch, so one maximum finds both. */
 INLINE state OWN(best_by_keys)(const batch *b) {
     const int shift = SRC_IS_FLOAT ? 0 : 5;
@@ -64,30 +52,10 @@ INLINE state OWN(best_by_keys)(const batch *b) {
 }
 #endif
 
-#if ELEMENT_SIZE == 2
-INLINE uint OWN(better_pair)(uint a, uint b) {
-#ifdef SMALLEST
-    return pair_min(a, b);
-#else
-    return pair_max(a, b);
-#endif
-}
-
-/* A word with the best element at the batch's place, or at both. */
-INLINE uint OWN(best_word)(const batch *b) {
-    uint best = PAIR_UP(OWN(better_pair), b->words);
-    if (is_packed(b))
-        return OWN(better_pair)(best, best << 16 | best >> 16);
-    EACH (k, QUADS - 1)
-        best = OWN(better_pair)(best, PAIR_UP(OWN(better_pair), b->words + 4 * k + 4));
-    return best;
-}
-#endif
-
 INLINE rank OWN(top_of)(const batch *b) {
-#if ELEMENT_SIZE == 2
+#ifdef HAS_PAIR_ORDER
     if (b->in_words)
-        return OWN(candidate)(decode_packed(OWN(best_word)(b), GREATER(b->place, 0)), 0).top;
+        return OWN(candidate)(best_in_words(b, SMALLEST), 0).top;
 #endif
     rank top = identity().top;
     EACH (i, BATCH) {
@@ -100,9 +68,9 @@ INLINE rank OWN(top_of)(const batch *b) {
 #ifdef HAS_PAIR_EQUAL
 INLINE number OWN(first_in_words)(const batch *b) {
     uint hits = 0; /* a bit for each element that is the best, or NaN */
-    EACH (k, is_packed(b) ? 4 : BATCH) {
+    EACH_WORD (k, b) {
         const uint word = b->words[k];
-        hits |= (pair_equal(word, OWN(best_word)(b)) | ~pair_equal(word, word)) &
+        hits |= (pair_equal(word, best_word(b, SMALLEST)) | ~pair_equal(word, word)) &
                 (is_packed(b) ? 0x20001 << 2 * k : 0x10001 << k);
     }
     hits = (ushort)(is_packed(b) ? hits | hits >> 16 : hits >> 16 * b->place);
@@ -123,7 +91,7 @@ INLINE number OWN(first_at)(rank top, const batch *b, bool is_nan) {
 
 /* Finds the batch's top first, and then who reaches it. */
 INLINE state fold(state s, const batch *b, scalars args) {
-#ifdef HAS_KEYS
+#if ELEMENT_SIZE < 4 && !(SRC_IS_FLOAT && (RANKS_ARE_FLOATS || IN_F64))
     if (b->evenly_spaced)
         return combine(s, OWN(best_by_keys)(b), args);
 #endif

@@ -27,8 +27,13 @@ INLINE state combine(state a, state b, scalars args) {
 #endif
 }
 
-/* Any non-zero byte is a true bool, and only `or` does not mind. */
-#if !defined(SRC_IS_boolean) || !(defined(BY_AND) || defined(BY_XOR))
+#if defined(SRC_IS_boolean) && defined(BY_XOR)
+/* Any non-zero byte is true. The host gives `and` of bools to `truth`. */
+#define HAS_WORD_FOLD
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    return s ^ (count_nonzeros(b) & 1);
+}
+#else
 #define HAS_PAIR
 INLINE uint pair(uint a, uint b) {
     scalars unused = {{0}};

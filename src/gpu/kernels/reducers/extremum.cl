@@ -3,42 +3,28 @@
 typedef rank state;
 
 INLINE value OWN(oriented)(value x) {
-#ifdef SMALLEST
-    return reversed(x);
-#else
-    return x;
-#endif
+    return SMALLEST ? reversed(x) : x;
 }
 
 INLINE state lift(value x, long index, scalars args) {
     return rank_of(OWN(oriented)(x));
 }
 
+#define NEUTRAL (SMALLEST ? HIGHEST_STORED : LOWEST_STORED)
+
 INLINE state identity(void) {
-#ifdef SMALLEST
-#define NEUTRAL HIGHEST_STORED
-    return rank_of(reversed(HIGHEST));
-#else
-#define NEUTRAL LOWEST_STORED
-    return rank_of(LOWEST);
-#endif
+    return rank_of(OWN(oriented)(SMALLEST ? HIGHEST : LOWEST));
 }
 
 INLINE state combine(state a, state b, scalars args) {
     return higher(a, b);
 }
 
-#if ELEMENT_SIZE == 2
-#define HAS_PAIR
-#ifdef SMALLEST
-INLINE uint pair(uint a, uint b) {
-    return pair_min(a, b);
+#ifdef HAS_PAIR_ORDER
+#define HAS_WORD_FOLD
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    return combine(s, lift(best_in_words(b, SMALLEST), 0, args), args);
 }
-#else
-INLINE uint pair(uint a, uint b) {
-    return pair_max(a, b);
-}
-#endif
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {

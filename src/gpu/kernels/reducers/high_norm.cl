@@ -30,10 +30,6 @@ INLINE state OWN(single)(real x) {
     return s;
 }
 
-INLINE state lift(value x, long index, scalars args) {
-    return OWN(single)((real)x);
-}
-
 INLINE state combine(state a, state b, scalars args) {
     real top = OWN(larger)(a.top, b.top);
     state s = {top, a.powers * OWN(share)(a.top, top, args.at[0]) +

@@ -73,18 +73,27 @@ INLINE state lift(value x, long index, scalars args) {
 #endif
 }
 
-#ifdef HAS_BYTE_DOT
-/* Adds the terms of four elements, as their dot product with themselves, signs or ones. */
-INLINE int OWN(add_bytes)(int total, uint word) {
-    uint factors = 0x01010101;
-#if defined(OF_NONZEROS)
-    word = nonzero_bytes(word);
-#elif defined(OF_SQUARES)
-    factors = word;
+#if ELEMENT_SIZE < 4 && (defined(OF_NONZEROS) || defined(SRC_IS_boolean))
+#define HAS_WORD_FOLD
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    return combine(s, OWN(widen)(count_nonzeros(b), 0), args);
+}
+#elif defined(HAS_BYTE_DOT) && SLOT_WORDS <= 2
+#define HAS_WORD_FOLD
+/* The terms of four elements are their dot product with themselves, signs or ones. */
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    int part = 0;
+    EACH (k, QUADS) {
+        const uint word = own_bytes(b, k);
+        uint factors = LOW_BITS;
+#if defined(OF_SQUARES)
+        factors = word;
 #elif defined(OF_MAGNITUDES) && SRC_IS_SIGNED
-    factors |= (word >> 7 & factors) * 0xff;
+        factors |= permute(word, 0, 0xba98);
 #endif
-    return add_byte_dot(total, word, factors);
+        part = add_byte_dot(part, word, factors);
+    }
+    return s + part;
 }
 #endif
 
@@ -93,13 +102,6 @@ INLINE int OWN(add_bytes)(int total, uint word) {
 /* A batch of small terms fits one word. */
 INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
-#ifdef HAS_BYTE_DOT
-    if (b->in_words) {
-        EACH (k, QUADS)
-            part = OWN(add_bytes)(part, own_bytes(b, k));
-        return s + part;
-    }
-#endif
     EACH (i, BATCH)
         part += b->live[i] ? (int)lift(b->x[i], 0, args) : 0;
     return s + part;

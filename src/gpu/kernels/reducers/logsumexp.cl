@@ -26,12 +26,6 @@ INLINE state OWN(reshift)(state s, real top) {
     return s;
 }
 
-INLINE state lift(value x, long index, scalars args) {
-    state s = OWN(reshift)(identity(), quick_max((real)x, -REAL_MAX));
-    s.sum = OWN(weight)((real)x, s.shift);
-    return s;
-}
-
 INLINE state combine(state a, state b, scalars args) {
     a = OWN(reshift)(a, quick_max(a.shift, b.shift));
     a.sum += b.sum * OWN(weight)(b.shift, a.shift);
@@ -45,14 +39,13 @@ INLINE state fold(state s, const batch *b, scalars args) {
         x[i] = b->live[i] ? (real)b->x[i] : -INFINITY;
         top = quick_max(x[i], top);
     }
-#if ELEMENT_SIZE == 2 && PTX
-    if (is_packed(b)) {
-        uint both = PAIR_UP(pair_max, b->words);
-        top = quick_max((real)decode_packed(both, 0), s.shift);
-        top = quick_max((real)decode_packed(both, 1), top);
-    }
+#if defined(HAS_PAIR_ORDER) && PTX
+    if (b->in_words && (ELEMENT_SIZE == 2 || is_packed(b)))
+        top = quick_max((real)best_in_words(b, false), s.shift);
 #endif
-    s = OWN(reshift)(s, top);
+    /* An exponential of doubles is dear enough for a GPU to let the shift lag a little. */
+    if (ON_CPU || !IN_F64 || top > s.shift + 8)
+        s = OWN(reshift)(s, top);
     EACH (i, BATCH)
         part += OWN(weight)(x[i], s.shift);
     s.sum += part;

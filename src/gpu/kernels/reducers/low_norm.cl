@@ -1,7 +1,6 @@
-/* The sum of magnitudes to a low power, and with ROOTED its root. The power is 1.5, 2 or 3
- * (OF_THREE_HALVES, OF_SQUARES, OF_CUBES) or args.at[0]. To stay in range, magnitudes are taken in
- * a unit, a power of two near the largest so far. args.at[1] is added, under ROOTED as one more
- * element; args.at[2] is a floor.
+/* The sum of magnitudes to a low power, and with ROOTED its root. The power is args.at[0]. To stay
+ * in range, magnitudes are taken in a unit, a power of two near the largest so far. args.at[1] is
+ * added, under ROOTED as one more element; args.at[2] is a floor.
  */
 
 typedef struct {
@@ -17,15 +16,7 @@ INLINE state identity(void) {
 }
 
 INLINE real OWN(power)(real x, scalars args) {
-#if defined(OF_THREE_HALVES)
-    return real_abs(x) * quick_sqrt(real_abs(x));
-#elif defined(OF_SQUARES)
-    return x * x;
-#elif defined(OF_CUBES)
-    return x * x * real_abs(x);
-#else
-    return quick_exp2(args.at[0] * quick_log2(real_abs(x)));
-#endif
+    return quick_power(x, POWER_HALVES, args.at[0]);
 }
 
 /* One unit over a larger one; 0 before its powers could be subnormal, which CPUs are slow at. */
@@ -57,10 +48,6 @@ INLINE state OWN(include)(state s, real x, scalars args) {
     return s;
 }
 
-INLINE state lift(value x, long index, scalars args) {
-    return OWN(include)(identity(), (real)x, args);
-}
-
 INLINE state combine(state a, state b, scalars args) {
     real inverse;
     a = OWN(rescale)(a, b.unit, &inverse, args);
@@ -76,7 +63,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
         x[i] = b->live[i] ? (real)b->x[i] : 0;
         size = quick_max(real_abs(x[i]), size);
     }
-#if !ON_CPU && (defined(OF_POWERS) || defined(OF_THREE_HALVES))
+#if !ON_CPU && (POWER_HALVES == 0 || POWER_HALVES == 3)
     /* The unit seldom changes, and its power costs as much as an element's. */
     inverse = OWN(inverse_of)(as_real_bits(s.unit));
     if (size >= 2 * s.unit)
@@ -92,7 +79,7 @@ INLINE void finish(state s, long count, scalars args, result *out) {
 #if defined(ROOTED) && defined(WITH_EPS)
     s = OWN(include)(s, args.at[1], args);
 #endif
-#if defined(ROOTED) && defined(OF_SQUARES)
+#if defined(ROOTED) && POWER_HALVES == 4
     real norm = real_sqrt(s.powers) * s.unit;
 #elif defined(ROOTED)
     real norm = quick_root(s.powers, args.at[0]) * s.unit;

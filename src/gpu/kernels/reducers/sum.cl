@@ -1,6 +1,5 @@
-/* A sum in floating point: of the values, or of their magnitudes to the power 1, 1.5, 2, 3 or
- * args.at[0] (OF_MAGNITUDES, OF_THREE_HALVES, OF_SQUARES, OF_CUBES, OF_POWERS). Those get
- * args.at[1] added and a floor of args.at[2]. */
+/* A sum in floating point: of the values or, with OF_POWERS, of their magnitudes to the power
+ * args.at[0]. Those get args.at[1] added and a floor of args.at[2]. */
 
 typedef real state;
 
@@ -11,18 +10,12 @@ INLINE state identity(void) {
 }
 
 INLINE state lift(value x, long index, scalars args) {
-#if defined(OF_MAGNITUDES)
-    return real_abs((real)x);
-#elif defined(OF_THREE_HALVES)
-    return real_abs((real)x) * quick_sqrt(real_abs((real)x));
-#elif defined(OF_SQUARES)
-    return (real)x * (real)x;
-#elif defined(OF_CUBES)
-    return (real)x * (real)x * real_abs((real)x);
-#elif defined(OF_POWERS)
+#if !defined(OF_POWERS) || defined(SRC_IS_boolean)
+    return (real)x;
+#elif defined(HIGH_POWER)
     return pow(real_abs((real)x), args.at[0]);
 #else
-    return (real)x;
+    return quick_power((real)x, POWER_HALVES, args.at[0]);
 #endif
 }
 
@@ -47,18 +40,15 @@ INLINE uint pair(uint a, uint b) {
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-#if defined(OF_MAGNITUDES) || defined(OF_THREE_HALVES) || defined(OF_SQUARES) ||                   \
-    defined(OF_CUBES) || defined(OF_POWERS)
+#ifdef OF_POWERS
     s = at_least(s + args.at[1], args.at[2]);
 #endif
 #if defined(AVERAGED)
     s = careful_divide(s, (real)count);
-#elif defined(ROOTED) && defined(OF_SQUARES)
+#elif defined(ROOTED) && POWER_HALVES == 4
     s = real_sqrt(s);
-#elif defined(ROOTED) && defined(OF_CUBES)
-    s = quick_root(s, 3);
 #elif defined(ROOTED)
-    s = quick_root(s, REAL(1.5));
+    s = quick_root(s, POWER_HALVES ? POWER_HALVES / (real)2 : args.at[0]);
 #endif
     *out = from_real(s);
 }

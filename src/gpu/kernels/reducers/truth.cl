@@ -29,6 +29,15 @@ INLINE state combine(state a, state b, scalars args) {
 INLINE uint pair(uint a, uint b) {
     return a | b;
 }
+#elif ELEMENT_SIZE < 4
+#define HAS_WORD_FOLD
+INLINE state fold_words(state s, const batch *b, scalars args) {
+    uint flags = TOP_BITS;
+    EACH_WORD (k, b)
+        flags &= nonzero_flags(b->words[k]);
+    SEAL(flags);
+    return ~flags & TOP_BITS & own_bits(b) ? 0 : s;
+}
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {

@@ -36,11 +36,6 @@ INLINE state OWN(merge)(state s, real count, real offset, real squares) {
     return s;
 }
 
-INLINE state lift(value x, long index, scalars args) {
-    state s = {x, 1, 0, OWN(difference)(x, x)}; /* NaN for an infinity */
-    return s;
-}
-
 INLINE state combine(state a, state b, scalars args) {
     a.pivot = a.count > 0 ? a.pivot : b.pivot;
     real offset = b.count > 0 ? OWN(difference)(b.pivot, a.pivot) + b.offset : 0;

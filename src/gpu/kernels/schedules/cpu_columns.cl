@@ -67,7 +67,7 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
             const __global uchar *at = starts[u] + i * ELEMENT_SIZE;
 #endif
             b.live[u] = whole || is_below(lane, all->count - first) & (copy < covered[u].room);
-            b.x[u] = read_element(at, b.live[u]);
+            read_element(&b, u, at);
             b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
         }
         b.evenly_spaced = RUNS == ONE_RUN || SHORT_ROWS;

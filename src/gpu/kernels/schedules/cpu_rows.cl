@@ -15,7 +15,7 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
         EACH (u, BATCH) {
             long place = u * CPU_LANES + i;
             b.live[u] = whole || is_below(lane, (long)covered.room - u * CPU_LANES);
-            b.x[u] = read_element(first + place * stride, b.live[u]);
+            read_element(&b, u, first + place * stride);
             b.index[u] = covered.index + (number)place * (number)c->geometry->index_stride;
         }
         b.evenly_spaced = true;

@@ -20,10 +20,10 @@ typedef struct share {
 
 /* What an element of a step belongs to. */
 typedef struct column {
-    int place; /* in the run, from the step's start */
-    uint result;
-    uint in_row;
-    bool exists;
+    uint element; /* of its step, which for a window that wraps round is the one before */
+    uint row;
+    uint place; /* in the run, from that step's start */
+    bool wraps;
 } column;
 
 INLINE uint row_length(const context *c) {
@@ -48,15 +48,12 @@ INLINE share find_share(const context *c, const tile *t) {
 }
 
 INLINE column find_column(const context *c, const share *own, int i) {
-    const uint step_size = own->span * step_length(c);
-    const bool wraps = PACKED && WINDOWS && own->left + i < 0;
-    const uint element = own->left + place_in_team(i) + (wraps ? step_size : 0);
-    const uint row = ROWS_INSIDE ? divide(element, c->geometry->row_length) : element;
-    const uint place = PACKED ? divide(row, c->geometry->inner) : 0;
-    column found = {place - (wraps ? step_length(c) : 0),
-                    own->first + row - place * (uint)c->geometry->inner.value,
-                    element - row * row_length(c), element < step_size};
-    return found;
+    column at;
+    at.wraps = PACKED && WINDOWS && own->left + i < 0;
+    at.element = own->left + place_in_team(i) + (at.wraps ? own->span * step_length(c) : 0);
+    at.row = ROWS_INSIDE ? divide(at.element, c->geometry->row_length) : at.element;
+    at.place = PACKED ? divide(at.row, c->geometry->inner) : 0;
+    return at;
 }
 
 /* For packed steps; no others can end within a vector. */
@@ -73,19 +70,21 @@ INLINE void fold_columns(const context *c, const share *own, states *s, const ve
                          const segment *covered, const range *live, bool whole) {
     EACH (i, VECTOR_LENGTH) {
         const column at = find_column(c, own, i);
-        const number index = (number)at.place * (number)c->geometry->index_stride +
-                             at.in_row * (number)c->geometry->row_index_stride;
+        const number index =
+            ((number)at.place - (at.wraps ? step_length(c) : 0)) *
+                (number)c->geometry->index_stride +
+            (at.element - at.row * row_length(c)) * (number)c->geometry->row_index_stride;
         batch b;
         EACH (u, BATCH) {
-            b.x[u] = element_of(v[u], i);
+            take_element(&b, u, v[u], i);
             b.index[u] = covered[u].index + index;
             b.live[u] = whole || (PACKED ? is_in(live[u], i) : covered[u].room != 0);
             b.words[u] = v[u].word[i / PER_WORD];
         }
         EACH (u, 4 * QUADS - BATCH)
             b.words[BATCH + u] = neutral_vector().word[0];
-        b.evenly_spaced = RUNS == ONE_RUN;
-        b.in_words = whole && (BATCH % 4 == 0 || (BATCH % 4 == 3 && has_neutral()));
+        b.evenly_spaced = true;
+        b.in_words = whole && (BATCH % 4 == 0 || (BATCH > 2 && has_neutral()));
         b.place = i % PER_WORD;
         s[i] = fold_states(s[i], &b, &c->args);
     }
@@ -101,15 +100,14 @@ INLINE void fold_steps(const context *c, const share *own, states *s, const segm
         wanted[u] = PACKED ? live[u].end > 0 : covered[u].room != 0;
         whole &= PACKED && WINDOWS ? live[u].begin <= 0 && live[u].end >= VECTOR_LENGTH
                                    : covered[u].room == step_length(c);
-        any |= wanted[u];
+        /* Only padding leaves a gap between the teeth. */
+        any |= wanted[u] && (u == 0 || RUNS == ANY_RUNS);
     }
     vector v[UNROLL];
     load_vectors(c, offset, wanted, v);
-    if (has_neutral() && !whole) {
+    if (PACKED && has_neutral() && !whole) {
         EACH (u, UNROLL) {
-            if (!wanted[u])
-                v[u] = neutral_vector();
-            else if (PACKED)
+            if (wanted[u])
                 v[u] = keep_live(v[u], live[u]);
         }
     }
@@ -120,6 +118,26 @@ INLINE void fold_steps(const context *c, const share *own, states *s, const segm
         fold_columns(c, own, s, v, covered, live, false);
 }
 
+/* Each element of a row, at each place of a step, is a copy of its result. As in a walk, each
+ * factor takes back what the one before overshot. The memory idles meanwhile, so this is kept
+ * short. */
+INLINE void put_columns(const context *c, const tile *t, const share *own, const states *s,
+                        __local uint *board) {
+    const uint per_place = row_length(c) * t->count;
+    const uint first = own->lane * step_length(c) * per_place + own->first;
+    uint end = own->active ? own->span * step_length(c) : 0;
+    SEAL(end);
+    AFRESH(board, "l");
+    EACH (i, VECTOR_LENGTH) {
+        const column at = find_column(c, own, i);
+        const uint in_line =
+            ROWS_INSIDE ? at.element * t->count + at.row * (1 - per_place) : at.row;
+        if (at.element < end)
+            put(board, first + in_line + at.place * (per_place - (uint)c->geometry->inner.value),
+                s[i]);
+    }
+}
+
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
     const uint lanes = (uint)c->phase->lanes.value;
     const share own = find_share(c, t);
@@ -127,18 +145,12 @@ INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __lo
     EACH (i, VECTOR_LENGTH)
         s[i] = no_elements();
 
-    EACH_TURN (n, c, t) {
+    EACH_LANE_TURN (n, c, t, own.active ? t->first_step + own.lane : t->end_step) {
         segment covered[UNROLL];
-        find_segments(c, n + own.lane, lanes, own.active ? t->end_step : 0, covered);
+        find_segments(c, n, t->end_step, covered);
         fold_steps(c, &own, s, covered);
     }
 
-    EACH (i, VECTOR_LENGTH) {
-        const column at = find_column(c, &own, i);
-        const uint place = at.place + (at.place < 0 ? step_length(c) : 0);
-        const uint copy = (own.lane * step_length(c) + place) * row_length(c) + at.in_row;
-        if (own.active && at.exists)
-            put(board, copy * t->count + at.result, s[i]);
-    }
+    put_columns(c, t, &own, s, board);
     deliver_board(c, *t, board, lanes * step_length(c) * row_length(c));
 }

@@ -6,7 +6,7 @@ INLINE states fold_vector(const context *c, states s, vector v, number index, ra
                           bool whole) {
     batch b;
     EACH (i, BATCH) {
-        b.x[i] = element_of(v, i);
+        take_element(&b, i, v, i);
         b.index[i] = index + place_in_team(i) * (number)c->geometry->index_stride;
         b.live[i] = whole || is_in(live, place_in_team(i));
     }
@@ -51,16 +51,14 @@ INLINE states fold_steps(const context *c, states s, number base, const segment 
 
 INLINE void fold_tile(const context *c, const tile *t, __local uint *board, __local uint4 *stage) {
     const uint lanes = (uint)c->phase->lanes.value;
-    const uint teams = lanes / TEAM;
     const uint row = lane_number() >> (31 - clz(lanes));
     const uint lane = lane_number() & (lanes - 1);
     const number base = walk_to(c, c->geometry->result_offset, t->first + row);
-    const number end = row < t->count ? t->end_step : 0;
 
     states s = no_elements();
-    EACH_TURN (n, c, t) {
+    EACH_LANE_TURN (n, c, t, row < t->count ? t->first_step + lane / TEAM : t->end_step) {
         segment covered[UNROLL];
-        find_segments(c, n + lane / TEAM, teams, end, covered);
+        find_segments(c, n, t->end_step, covered);
         s = fold_steps(c, s, base, covered);
     }
 

@@ -7,57 +7,68 @@
  * ONE_BATCH: a result's elements are exactly one batch. With a STRIP of several results, a lane
  * takes the same elements of each together. */
 
-INLINE uint4 words_of(vector v) {
-    return (uint4)(v.word[0], v.word[1], v.word[2], v.word[3]);
+/* A lane's share of a step's copy: up to UNROLL vectors of one piece, `pitch` bytes apart. Vectors
+ * are aligned, and pieces lie as far off alignment in local memory as they do in the source. */
+typedef struct haul {
+    number offset;
+    uint place; /* in bytes of local memory */
+    uint pitch;
+    int left; /* bytes from the first vector's start to the piece's end */
+} haul;
+
+INLINE haul find_haul(const staging *layout, number origin, uint skew) {
+    const uint piece = IN_PIECES ? divide(lane_number(), layout->piece_lanes) : 0;
+    const uint in_piece = (lane_number() - piece * (uint)layout->piece_lanes.value) * VECTOR_SIZE;
+    const uint far = IN_PIECES ? divide(piece, layout->grid_width) : 0;
+    const uint near = piece - far * (uint)layout->grid_width.value;
+    const uint start = skew + near * layout->grid_pitches[0] + far * layout->grid_pitches[1];
+    const uint from_start = in_piece - (IN_PIECES ? start % VECTOR_SIZE : skew);
+    haul own = {origin + near * (number)layout->grid_strides[0] +
+                    far * (number)layout->grid_strides[1] + (int)from_start,
+                start + from_start,
+                (IN_PIECES ? (uint)layout->piece_lanes.value : GROUP_SIZE) * VECTOR_SIZE,
+                !IN_PIECES || piece < layout->piece_count ? layout->piece_size - from_start : 0};
+    return own;
 }
 
-/* Where vector `n` of a step comes from and goes to; false if there is none. Vectors are aligned,
- * and pieces lie as far off alignment in local memory as they do in the source. */
-INLINE bool find_vector(const staging *layout, uint n, number origin, uint skew, number *offset,
-                        uint *place) {
-    uint piece = IN_PIECES ? divide(n, layout->piece_vectors) : 0;
-    uint in_piece = (n - piece * (uint)layout->piece_vectors.value) * VECTOR_SIZE;
-    uint far = IN_PIECES ? divide(piece, layout->grid_width) : 0;
-    uint near = piece - far * (uint)layout->grid_width.value;
-    uint start = skew + near * layout->grid_pitches[0] + far * layout->grid_pitches[1];
-    *place = IN_PIECES ? (start + in_piece) / VECTOR_SIZE : n;
-    *offset = origin + near * (number)layout->grid_strides[0] +
-              far * (number)layout->grid_strides[1] + in_piece - start % VECTOR_SIZE;
-    return (!IN_PIECES || n < layout->vector_count) &&
-           in_piece < start % VECTOR_SIZE + layout->piece_size;
+INLINE void put_vector(__local uint4 *stage, uint place, vector v) {
+    *(__local uint4 *)((__local uchar *)stage + place) =
+        (uint4)(v.word[0], v.word[1], v.word[2], v.word[3]);
+}
+
+/* For a step that reaches an end of the source. */
+INLINE void copy_with_care(const context *c, haul own, __local uint4 *stage) {
+    const number size = (number)c->geometry->src_size;
+#pragma nounroll
+    for (int at = 0; at < own.left; at += own.pitch) {
+        const number offset = own.offset + at;
+        if (offset < size - LESSER(size, VECTOR_SIZE - 1))
+            put_vector(stage, own.place + at, load_aligned(c->src + offset));
+        else if (offset + VECTOR_SIZE < size + VECTOR_SIZE)
+            put_vector(stage, own.place + at, gather(c, offset, ELEMENT_SIZE));
+    }
 }
 
 /* Copies a step into local memory, and returns where its first element lands. */
 INLINE const __local element *stage_step(const context *c, number origin, __local uint4 *stage) {
     const staging *layout = &c->geometry->staging;
-    const number size = (number)c->geometry->src_size;
     const uint skew = ((uint)origin + (uint)(size_t)c->src) % VECTOR_SIZE;
-    const bool at_edge = origin < skew || size - origin < (number)layout->reach;
-    number offset;
-    uint place[UNROLL];
-    bool wanted[UNROLL];
+    const haul own = find_haul(layout, origin, skew);
+    const bool at_edge =
+        origin < skew || (number)c->geometry->src_size - origin < (number)layout->reach;
+    const int left = at_edge ? 0 : own.left;
+    const __global uchar *from = c->src + own.offset;
     vector v[UNROLL];
-    EACH (u, UNROLL) {
-        uint n = lane_number() + u * GROUP_SIZE;
-        wanted[u] = find_vector(layout, n, origin, skew, &offset, &place[u]) && !at_edge;
-        v[u] = wanted[u] ? load_aligned(c->src + offset) : no_vector();
-    }
+    EACH (u, UNROLL)
+        v[u] = u * (int)own.pitch < left ? load_aligned(from + u * own.pitch) : vector_of(0);
     if (!ONE_STEP)
         barrier(CLK_LOCAL_MEM_FENCE);
     EACH (u, UNROLL) {
-        if (wanted[u])
-            stage[place[u]] = words_of(v[u]);
+        if (u * (int)own.pitch < left)
+            put_vector(stage, own.place + u * own.pitch, v[u]);
     }
-#pragma nounroll
-    for (uint n = lane_number(); at_edge && n < layout->vector_count; n += GROUP_SIZE) {
-        uint to;
-        if (!find_vector(layout, n, origin, skew, &offset, &to))
-            continue;
-        if (offset < size - LESSER(size, VECTOR_SIZE - 1))
-            stage[to] = words_of(load_aligned(c->src + offset));
-        else if (offset + VECTOR_SIZE < size + VECTOR_SIZE)
-            stage[to] = words_of(gather(c, offset, ELEMENT_SIZE));
-    }
+    if (at_edge)
+        copy_with_care(c, own, stage);
     barrier(CLK_LOCAL_MEM_FENCE);
     return (const __local element *)stage + skew / ELEMENT_SIZE;
 }
@@ -78,10 +89,11 @@ INLINE void fold_staged(const context *c, staged_strip *own, number index, uint 
         along * (number)layout->along.index_stride + beside * (number)layout->beside.index_stride;
     EACH (k, STRIP) {
         const __local element *elements = own->elements[k] + start;
+        AFRESH(elements, "l"); /* so that a batch's offsets from it are the same in every turn */
         batch b;
         EACH (i, BATCH) {
             const bool exists = whole || i * gap < length - along;
-            b.x[i] = decode(exists ? elements[i * gap * stride] : neutral_element());
+            set_element(&b, i, exists ? elements[i * gap * stride] : neutral_element());
             b.live[i] = exists || has_neutral();
             b.index[i] = index + i * gap * (number)layout->along.index_stride;
         }
