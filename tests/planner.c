@@ -1,8 +1,6 @@
 /* The planner, against made-up devices. */
-#include "common/integers.h"
-#include "common/plan.h"
+#include "common/draft.h"
 #include "common/problem_line.h"
-#include "common/table.h"
 #include "gpu/ocl/source.h"
 #include "support/matrix.h"
 
@@ -258,6 +256,7 @@ static void check_limits(const planning *p) {
             INT64_C(4) * state_words(p) * (v->board_places + v->board_places / 32);
         const int64_t stage =
             v->schedule == GPU_STAGED ? INT64_C(16) * v->group_size * v->unroll : 0;
+        assert_plan(p, v->unroll <= MAX_UNROLL);
         assert_plan(p, v->group_size >= 1 && v->group_size <= p->device.max_group_size);
         assert_plan(p, round_up(board, 16) + stage + 4 <= p->device.local_memory_size);
         assert_plan(p, p->planned.launches[i].group_count >= 1);
@@ -267,6 +266,64 @@ static void check_limits(const planning *p) {
 static void groups_and_local_memory_fit_the_device(void **) {
     for_random_plans(RANDOM, false, check_limits);
     for_random_plans(RANDOM, true, check_limits);
+}
+
+/* Every vector of a step has a lane to copy it, and a place in local memory. */
+static void check_box(const planning *p) {
+    const variant *v = &p->planned.launches[0].variant;
+    const staging *box = &p->planned.geometry.staging;
+    if (v->schedule != GPU_STAGED)
+        return;
+    const int64_t last = box->piece_count - 1, width = box->grid_width.value;
+    const int64_t span = box->piece_size + 16 - tenred_type_get_info(p->job.desc.src.type)->size;
+    const int64_t end =
+        last % width * box->grid_pitches[0] + last / width * box->grid_pitches[1] + span;
+    assert_plan(p, box->piece_count * box->piece_lanes.value <= v->group_size);
+    assert_plan(p, span <= 16 * box->piece_lanes.value * v->unroll);
+    assert_plan(p, end <= INT64_C(16) * v->group_size * v->unroll);
+}
+
+static void a_staged_box_fits_whatever_the_gaps(void **) {
+    static const tenred_type types[] = {TENRED_U8, TENRED_F16, TENRED_F32, TENRED_S64};
+    uint64_t seed = 1;
+    for (int i = 0; i < 20 * RANDOM_PROBLEMS; i++) {
+        tenred_reduction_desc desc = random_sum(&seed, 20);
+        desc.src.type = types[i % COUNT_OF(types)];
+        desc.src.layout = TENRED_LAYOUT_STRIDED;
+        int64_t stride = 1;
+        for (int dim = desc.src.rank - 1; dim >= 0; dim--) {
+            desc.src.strides[dim] = stride * random_extent(&seed, 2) + random_below(&seed, 2);
+            stride = desc.src.strides[dim] * desc.src.dims[dim];
+        }
+        EACH_PROFILE(kind) {
+            planning p;
+            plan_for(&p, &desc, typical_device(kind), false);
+            check_box(&p);
+            release(&p);
+        }
+    }
+    for_random_plans(RANDOM, false, check_box);
+    for_random_plans(RANDOM, true, check_box);
+}
+
+/* Under a cap, a comb may have one tooth and a pitch as long as the whole reduced block. */
+static void idle_teeth_do_not_wrap_round(void **) {
+    device_caps device = typical_device(TENRED_PROFILE_NVIDIA);
+    device.max_fold = 31;
+    const tenred_reduction_desc desc = {
+        .src = {.type = TENRED_U8,
+                .layout = TENRED_LAYOUT_STRIDED,
+                .rank = 2,
+                .dims = {800'000'000, 2},
+                .strides = {0, 1}},
+        .outputs = {{.alg = TENRED_SUM, .dst = {.type = TENRED_F32, .rank = 2, .dims = {1, 1}}}},
+        .batch_invariant = true,
+    };
+    planning p;
+    plan_for(&p, &desc, device, false);
+    const variant *v = &p.planned.launches[0].variant;
+    assert_plan(&p, v->sizes.wide || v->unroll * p.planned.geometry.comb.pitch.value <= INT32_MAX);
+    release(&p);
 }
 
 static char *program_text(const problem *job, const device_caps *device, const variant *kind) {
@@ -333,6 +390,8 @@ int main() {
         cmocka_unit_test(scratch_is_under_4_mb_or_1_percent),
         cmocka_unit_test(the_scratch_bound_covers_every_smaller_group),
         cmocka_unit_test(groups_and_local_memory_fit_the_device),
+        cmocka_unit_test(a_staged_box_fits_whatever_the_gaps),
+        cmocka_unit_test(idle_teeth_do_not_wrap_round),
         cmocka_unit_test(a_general_plan_uses_only_the_general_programs),
         cmocka_unit_test(a_divisor_is_exact_for_31_bits),
     };

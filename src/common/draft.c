@@ -71,7 +71,8 @@ void draft_first_phase(draft *d, const shape *form) {
     int64_t size = d->results * d->job->reduced_count;
     d->specialises = !d->general && (size >= d->tune->small_size / d->element_size ||
                                      d->job->desc.batch_invariant);
-    d->step_length = d->inner = d->lanes = d->across = d->steps_per_turn = d->teeth = 1;
+    d->step_length = d->inner = d->lanes = d->across = d->steps_per_turn = d->teeth =
+        d->tooth_pitch = 1;
     if (d->tune->on_cpu)
         draft_for_cpu(d);
     else

@@ -20,6 +20,8 @@ constexpr int SOURCE_PER_SCRATCH = 256;
 constexpr int CPU_LANES = 16;
 constexpr int VECTOR_SIZE = 16;
 constexpr int GPU_CACHE_LINE = 128;
+/* No variant of any profile has more. */
+constexpr int MAX_UNROLL = 8;
 /* Results that a staged lane works on together, where each has few elements. */
 constexpr int STAGED_STRIP = 4;
 

@@ -113,7 +113,7 @@ static int64_t shrunk(const box *b, int64_t length) {
     return lesser(length - 1, length * b->capacity / b->vectors);
 }
 
-static bool fit_results(box *b, int64_t most) {
+[[nodiscard]] static bool fit_results(box *b, int64_t most) {
     for (; most > 0; most = shrunk(b, results_in(b))) {
         take_results(b, most);
         if (b->vectors <= b->capacity)
@@ -122,7 +122,7 @@ static bool fit_results(box *b, int64_t most) {
     return false;
 }
 
-static bool fit_run(box *b, int64_t results, int64_t most) {
+[[nodiscard]] static bool fit_run(box *b, int64_t results, int64_t most) {
     for (; most > 0; most = shrunk(b, b->lengths[RUN])) {
         b->lengths[RUN] = cut(b, RUN, most);
         take_results(b, results);
@@ -161,7 +161,8 @@ static bool fit_in_steps(const draft *d, box *b, int64_t group) {
         if (!fit_results(b, results))
             return false;
         int64_t most = element_capacity(b) / results_in(b);
-        fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->lengths[ROW], 1));
+        if (!fit_run(b, results_in(b), greater(lesser(most, d->max_fold) / b->lengths[ROW], 1)))
+            return false;
         bool in_own_pieces = b->lengths[NEAR] > 1 && b->blocks[NEAR].stride > b->blocks[RUN].stride;
         bool could_be_longer = ((b->lengths[FAR] > 1 && !far_is_inside) || in_own_pieces) &&
                                b->lengths[RUN] < b->blocks[RUN].size;

@@ -39,8 +39,10 @@ bool geometry_goes_in_table(const problem *job, const device_caps *device) {
     return argument_size(job, whole_geometry_size(job)) > (size_t)device->max_argument_size;
 }
 
-static bool needs_wide_numbers(const problem *job, const shape *form) {
-    int64_t largest = greater(blocks_size(&form->kept, 0), blocks_size(&form->reduced, 0));
+static bool needs_wide_numbers(const problem *job, const device_caps *device, const shape *form) {
+    /* Under a cap on folds, each idle tooth of a comb may lie a whole block further on. */
+    const int64_t reach = blocks_size(&form->reduced, 0) * (device->max_fold ? MAX_UNROLL : 1);
+    int64_t largest = greater(blocks_size(&form->kept, 0), reach);
     largest = greater(largest, job->src_span.end - job->src_span.begin);
     for (int i = 0; i < job->tensor_count; i++)
         largest = greater(largest, job->tensors[i].span.end - job->tensors[i].span.begin);
@@ -200,7 +202,7 @@ static bool general_is_always_wide(const problem *job, const device_caps *device
 static void plan_phases(plan *p, draft *d, shape *form, launch *launches, const problem *job,
                         const device_caps *device) {
     collapse(form, job, choose_reducers(job, device, (extents){}).uses_index);
-    extents sizes = {log2_up(job->reduced_count), needs_wide_numbers(job, form)};
+    extents sizes = {log2_up(job->reduced_count), needs_wide_numbers(job, device, form)};
     if (d->general) {
         sizes.wide |= general_is_always_wide(job, device);
         sizes.count_bits = sizes.wide ? MAX_COUNT_BITS : NARROW_COUNT_BITS;

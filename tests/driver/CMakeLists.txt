@@ -19,7 +19,7 @@ function(tenred_add_bench name count)
                                                 PASS_REGULAR_EXPRESSION "tests:${count} passed:${count} ")
 endfunction()
 
-tenred_add_bench(layouts 44 WORDS --batch=layouts)
+tenred_add_bench(layouts 46 WORDS --batch=layouts)
 tenred_add_bench(bands 14 WORDS --batch=bands)
 tenred_add_bench(combs 26 LABELS slow WORDS --profile=nvidia --batch=combs --max-fold=24 --batch=combs)
 tenred_add_bench(words 24 LABELS slow WORDS --batch=words)
