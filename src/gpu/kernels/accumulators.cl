@@ -86,9 +86,34 @@ INLINE void fetch_ahead(const __global uchar *at, int size) {
         fetch_early(at + line * CACHE_LINE);
 }
 
-/* A dead lane reads nothing: with masked loads that costs nothing either. */
+/* A dead lane reads nothing. With masked loads that costs nothing either. */
 INLINE void read_element(batch *b, int i, const __global uchar *at) {
     set_element(b, i, b->live[i] ? *(const __global element *)at : 0);
+}
+
+/* Without them each lane would branch, so a set of lanes that is live in part reads from a copy. */
+#if defined(__AVX512BW__) || (defined(__AVX2__) && ELEMENT_SIZE >= 4)
+#define COPIES_LANES 0
+#else
+#define COPIES_LANES (!STRIDED && !SHORT_ROWS)
+#endif
+
+typedef element lane_elements
+    __attribute__((ext_vector_type(CPU_LANES), aligned(ELEMENT_SIZE), may_alias));
+
+/* Copies some sets of lanes from `offset` on, as far as the source goes. */
+INLINE void copy_lanes(const context *c, number offset, int sets, element *to) {
+    const number size = (number)c->geometry->src_size;
+    const number left = size - LESSER(offset, size);
+    const __global element *from = (const __global element *)(c->src + offset);
+    if (__builtin_expect(left >= sets * LANES_SIZE, 1)) {
+        EACH (k, sets)
+            ((lane_elements *)to)[k] = ((const __global lane_elements *)from)[k];
+        return;
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (int i = 0; i < sets * CPU_LANES; i++)
+        to[i] = i * ELEMENT_SIZE < left ? from[i] : 0;
 }
 
 #if FOLDS_WHOLE

@@ -55,6 +55,12 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
             fetch_ahead(starts[u] + first * ELEMENT_SIZE + ahead, LANES_SIZE);
     }
 #endif
+    const bool is_copied = COPIES_LANES && !whole;
+    element copies[BATCH][CPU_LANES];
+    EACH (u, is_copied ? BATCH : 0) {
+        const number offset = all->base + covered[u].offset + first * ELEMENT_SIZE;
+        copy_lanes(c, covered[u].room ? offset : 0, 1, copies[u]);
+    }
     EACH_LANE (i, first) {
         const uint copy = PACKED ? all->copy[PACKED ? i : 0] : 0;
         batch b;
@@ -67,7 +73,10 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
             const __global uchar *at = starts[u] + i * ELEMENT_SIZE;
 #endif
             b.live[u] = whole || is_below(lane, all->count - first) & (copy < covered[u].room);
-            read_element(&b, u, at);
+            if (is_copied)
+                set_element(&b, u, copies[u][lane]);
+            else
+                read_element(&b, u, at);
             b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
         }
         b.evenly_spaced = RUNS == ONE_RUN || SHORT_ROWS;

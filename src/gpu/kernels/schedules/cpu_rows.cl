@@ -10,12 +10,19 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
                          bool whole, bool afresh) {
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;
     const __global uchar *first = c->src + (number)(base + covered.offset);
+    const bool is_copied = COPIES_LANES && !whole;
+    element copies[BATCH * CPU_LANES];
+    if (is_copied)
+        copy_lanes(c, base + covered.offset, BATCH, copies);
     EACH_LANE (i, 0) {
         batch b;
         EACH (u, BATCH) {
             long place = u * CPU_LANES + i;
             b.live[u] = whole || is_below(lane, (long)covered.room - u * CPU_LANES);
-            read_element(&b, u, first + place * stride);
+            if (is_copied)
+                set_element(&b, u, copies[place]);
+            else
+                read_element(&b, u, first + place * stride);
             b.index[u] = covered.index + (number)place * (number)c->geometry->index_stride;
         }
         b.evenly_spaced = true;
