@@ -26,12 +26,16 @@ static reducer in_floats(const use *u, const char *file, unsigned flags, int rea
     return (reducer){.file = file, .flags = flags, .words = reals * u->real_words};
 }
 
+static bool is_of_bools(const use *u) {
+    return u->job->desc.src.type == TENRED_BOOL;
+}
+
 static reducer integer_sum(const use *u, unsigned flags) {
     int bits = 8 * u->src->size;
-    int term_bits = flags & OF_NONZEROS  ? 1
-                    : flags & OF_POWERS  ? 65
-                    : flags & OF_SQUARES ? 2 * bits
-                                         : bits;
+    int term_bits = flags & OF_NONZEROS || is_of_bools(u) ? 1
+                    : flags & OF_POWERS                   ? 65
+                    : flags & OF_SQUARES                  ? 2 * bits
+                                                          : bits;
     int total_bits = term_bits + u->sizes.count_bits + 1;
     return (reducer){.file = "integer_sum",
                      .flags = flags,
@@ -57,10 +61,6 @@ static reducer choose_sum(const use *u) {
 
 static reducer choose_count(const use *u) {
     return integer_sum(u, u->flags);
-}
-
-static bool is_of_bools(const use *u) {
-    return u->job->desc.src.type == TENRED_BOOL;
 }
 
 static reducer choose_and(const use *u) {
