@@ -5,7 +5,7 @@
 #include "common/geometry.h"
 #include "common/problem.h"
 
-/* Defines that a reducer's file tests; the file says what each means there. */
+/* Defines, each 0 or 1, that a reducer's file tests; the file says what each means there. */
 #define REDUCER_FLAGS(X)                                                                           \
     X(OF_MAGNITUDES)                                                                               \
     X(OF_SQUARES)                                                                                  \

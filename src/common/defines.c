@@ -133,12 +133,11 @@ void print_slot_defines(text *out, const slots *all, int slot, bool set) {
     set_or_unset(out, "SLOT_WORDS", chosen->words, set);
     if (chosen->term_bits)
         set_or_unset(out, "TERM_BITS", chosen->term_bits, set);
+    if (slot == all->custom)
+        return;
     set_or_unset(out, "POWER_HALVES", chosen->halves, set);
-    for (int i = 0; i < REDUCER_FLAG_COUNT; i++) {
-        const int flag = chosen->flags >> i & 1;
-        if (flag || i == SMALLEST_POSITION) /* which the files also use as a value */
-            set_or_unset(out, flag_names[i], flag, set);
-    }
+    for (int i = 0; i < REDUCER_FLAG_COUNT; i++)
+        set_or_unset(out, flag_names[i], chosen->flags >> i & 1, set);
 }
 
 static void print_post_ops(text *out, const problem *job, int output) {

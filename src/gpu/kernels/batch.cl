@@ -28,9 +28,10 @@ typedef struct scalars {
 
 /* From the squared deviations. The correction comes as a whole part, args.bits[1], and the rest,
  * args.at[0], so nothing cancels. */
-INLINE real variance_from(real squares, long count, scalars args) {
+INLINE result variance_from(real squares, long count, scalars args, bool rooted) {
     real freedom = (real)(count - (long)args.bits[1]) - args.at[0];
-    return freedom > 0 && count > 0 ? careful_divide(squares, freedom) : NAN;
+    real variance = freedom > 0 && count > 0 ? careful_divide(squares, freedom) : NAN;
+    return from_real(rooted ? real_sqrt(variance) : variance);
 }
 
 #define QUADS ((BATCH + 3) / 4)

@@ -5,7 +5,7 @@ enum {
 };
 typedef char OWN(state_is_larger_than_state_size)[OWN(words) <= SLOT_WORDS ? 1 : -1];
 
-#ifdef AS_COPY
+#if AS_COPY
 enum {
     OWN(keeps_nan) = true
 };

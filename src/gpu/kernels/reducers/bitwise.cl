@@ -4,7 +4,7 @@
 typedef value_bits state;
 
 INLINE state identity(void) {
-#ifdef BY_AND
+#if BY_AND
 #define NEUTRAL (LOWEST | HIGHEST)
     return NEUTRAL;
 #else
@@ -18,16 +18,16 @@ INLINE state lift(value x, long index, scalars args) {
 }
 
 INLINE state combine(state a, state b, scalars args) {
-#if defined(BY_AND)
+#if BY_AND
     return a & b;
-#elif defined(BY_XOR)
+#elif BY_XOR
     return a ^ b;
 #else
     return a | b;
 #endif
 }
 
-#if defined(SRC_IS_boolean) && defined(BY_XOR)
+#if defined(SRC_IS_boolean) && BY_XOR
 /* Any non-zero byte is true. The host gives `and` of bools to `truth`. */
 #define HAS_WORD_FOLD
 INLINE state fold_words(state s, const batch *b, scalars args) {
@@ -43,7 +43,7 @@ INLINE uint pair(uint a, uint b) {
 
 INLINE void finish(state s, long count, scalars args, result *out) {
     *out = from_value(with_bits(s));
-#ifndef AS_COPY
+#if !AS_COPY
     out->wraps = true;
 #endif
 }

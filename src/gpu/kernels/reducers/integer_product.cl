@@ -21,14 +21,14 @@ INLINE state identity(void) {
 }
 
 INLINE value OWN(factor)(const batch *b, int i) {
-#if defined(OF_NONZEROS) && ELEMENT_SIZE < 4
+#if OF_NONZEROS && ELEMENT_SIZE < 4
     if (b->in_words) {
         const uint word = word_holding(b, i);
         const uint zeros = (nonzero_flags(word) ^ TOP_BITS) >> (ELEMENT_BITS - 1);
         return decode_packed(word + zeros, place_in_word(b, i));
     }
 #endif
-#ifdef OF_NONZEROS
+#if OF_NONZEROS
     return b->live[i] && b->x[i] ? b->x[i] : 1;
 #else
     return b->live[i] ? b->x[i] : 1;

@@ -53,13 +53,13 @@ INLINE state identity(void) {
 
 INLINE state lift(value x, long index, scalars args) {
     ulong size = magnitude_of(x);
-#if defined(OF_NONZEROS)
+#if OF_NONZEROS
     return OWN(widen)(size != 0, 0);
-#elif defined(OF_MAGNITUDES)
+#elif OF_MAGNITUDES
     return OWN(widen)(size, 0);
-#elif defined(OF_SQUARES)
+#elif OF_SQUARES
     return OWN(widen)(ELEMENT_SIZE <= 2 ? (uint)x * (uint)x : size * size, size >> 32 != 0);
-#elif defined(OF_POWERS)
+#elif OF_POWERS
     ulong power = 1;
     bool carried = false;
     for (int bit = 63 - (int)clz(args.bits[0]); bit >= 0; bit--) {
@@ -73,7 +73,7 @@ INLINE state lift(value x, long index, scalars args) {
 #endif
 }
 
-#if ELEMENT_SIZE < 4 && (defined(OF_NONZEROS) || defined(SRC_IS_boolean))
+#if ELEMENT_SIZE < 4 && (OF_NONZEROS || defined(SRC_IS_boolean))
 #define HAS_WORD_FOLD
 INLINE state fold_words(state s, const batch *b, scalars args) {
     return combine(s, OWN(widen)(count_nonzeros(b), 0), args);
@@ -86,9 +86,9 @@ INLINE state fold_words(state s, const batch *b, scalars args) {
     EACH (k, QUADS) {
         const uint word = own_bytes(b, k);
         uint factors = LOW_BITS;
-#if defined(OF_SQUARES)
+#if OF_SQUARES
         factors = word;
-#elif defined(OF_MAGNITUDES) && SRC_IS_SIGNED
+#elif OF_MAGNITUDES && SRC_IS_SIGNED
         factors |= permute(word, 0, 0xba98);
 #endif
         part = add_byte_dot(part, word, factors);
@@ -108,7 +108,7 @@ INLINE state fold(state s, const batch *b, scalars args) {
 }
 #endif
 
-#if defined(EXACT) && defined(AVERAGED)
+#if EXACT && AVERAGED
 INLINE result OWN(rounded_mean)(result total, ulong count) {
     bool negative = total.high < 0;
     ulong quotient = negative ? -total.low : total.low;
@@ -134,21 +134,21 @@ INLINE result OWN(rounded_mean)(result total, ulong count) {
 
 INLINE void finish(state s, long count, scalars args, result *out) {
     result total = OWN(total)(s);
-#if defined(EXACT) && defined(AVERAGED)
+#if EXACT && AVERAGED
     total = OWN(rounded_mean)(total, GREATER(count, 1));
     total.wraps = false;
-#elif defined(AVERAGED)
+#elif AVERAGED
     total = from_real(careful_divide(total.rounded, (real)count));
-#elif defined(EXACT) && defined(WITH_EPS)
+#elif EXACT && WITH_EPS
     ulong low = total.low + args.bits[1];
     ulong rounded = low + (args.bits[3] + (low & 1) > 1);
     bool carried = total.high != 0 || low < total.low || rounded < low;
     total = from_unsigned(carried ? ULONG_MAX : GREATER(rounded, args.bits[2]));
     total.wraps = false;
-#elif defined(WITH_EPS)
+#elif WITH_EPS
     total = from_real(at_least(total.rounded + args.at[1], args.at[2]));
 #endif
-#ifdef ROOTED
+#if ROOTED
     total = from_real(real_sqrt(total.rounded));
 #endif
     *out = total;

@@ -76,12 +76,12 @@ INLINE state fold(state s, const batch *b, scalars args) {
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-#if defined(ROOTED) && defined(WITH_EPS)
+#if ROOTED && WITH_EPS
     s = OWN(include)(s, args.at[1], args);
 #endif
-#if defined(ROOTED) && POWER_HALVES == 4
+#if ROOTED && POWER_HALVES == 4
     real norm = real_sqrt(s.powers) * s.unit;
-#elif defined(ROOTED)
+#elif ROOTED
     real norm = quick_root(s.powers, args.at[0]) * s.unit;
 #else
     real norm = pow(s.unit, args.at[0]) * s.powers + args.at[1];

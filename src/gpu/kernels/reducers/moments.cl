@@ -74,9 +74,5 @@ INLINE void finish(state s, long count, scalars args, result *out) {
     const long squares = s.squares - pivot * (s.sum + sum);
     const real deviations = (real)squares - (real)sum * ((real)sum / (real)count);
 #endif
-    real variance = variance_from(deviations, count, args);
-#ifdef ROOTED
-    variance = real_sqrt(variance);
-#endif
-    *out = from_real(variance);
+    *out = variance_from(deviations, count, args, ROOTED);
 }

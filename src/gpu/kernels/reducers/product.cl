@@ -9,7 +9,7 @@ INLINE state identity(void) {
 }
 
 INLINE state lift(value x, long index, scalars args) {
-#ifdef OF_NONZEROS
+#if OF_NONZEROS
     return magnitude_of(x) ? (real)x : 1;
 #else
     return (real)x;

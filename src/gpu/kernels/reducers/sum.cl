@@ -10,9 +10,9 @@ INLINE state identity(void) {
 }
 
 INLINE state lift(value x, long index, scalars args) {
-#if !defined(OF_POWERS) || defined(SRC_IS_boolean)
+#if !OF_POWERS || defined(SRC_IS_boolean)
     return (real)x;
-#elif defined(HIGH_POWER)
+#elif HIGH_POWER
     return pow(real_abs((real)x), args.at[0]);
 #else
     return quick_power((real)x, POWER_HALVES, args.at[0]);
@@ -23,7 +23,7 @@ INLINE state combine(state a, state b, scalars args) {
     return a + b;
 }
 
-#ifdef IN_HALF_PAIRS
+#if IN_HALF_PAIRS
 #define HAS_PAIR
 #if !PTX
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -40,14 +40,14 @@ INLINE uint pair(uint a, uint b) {
 #endif
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-#ifdef OF_POWERS
+#if OF_POWERS
     s = at_least(s + args.at[1], args.at[2]);
 #endif
-#if defined(AVERAGED)
+#if AVERAGED
     s = careful_divide(s, (real)count);
-#elif defined(ROOTED) && POWER_HALVES == 4
+#elif ROOTED && POWER_HALVES == 4
     s = real_sqrt(s);
-#elif defined(ROOTED)
+#elif ROOTED
     s = quick_root(s, POWER_HALVES ? POWER_HALVES / (real)2 : args.at[0]);
 #endif
     *out = from_real(s);

@@ -3,7 +3,7 @@
 typedef value_bits state;
 
 INLINE state identity(void) {
-#ifdef OF_ALL
+#if OF_ALL
 #define NEUTRAL ONE_STORED
     return 1;
 #else
@@ -17,14 +17,14 @@ INLINE state lift(value x, long index, scalars args) {
 }
 
 INLINE state combine(state a, state b, scalars args) {
-#ifdef OF_ALL
+#if OF_ALL
     return LESSER(a, b);
 #else
     return a | b;
 #endif
 }
 
-#ifndef OF_ALL
+#if !OF_ALL
 #define HAS_PAIR
 INLINE uint pair(uint a, uint b) {
     return a | b;

@@ -69,9 +69,5 @@ INLINE state fold(state s, const batch *b, scalars args) {
 }
 
 INLINE void finish(state s, long count, scalars args, result *out) {
-    real variance = variance_from(s.squares, count, args);
-#ifdef ROOTED
-    variance = real_sqrt(variance);
-#endif
-    *out = from_real(variance);
+    *out = variance_from(s.squares, count, args, ROOTED);
 }
