@@ -104,7 +104,14 @@ INLINE state fold(state s, const batch *b, scalars args) {
     int part = 0;
     EACH (i, BATCH)
         part += b->live[i] ? (int)lift(b->x[i], 0, args) : 0;
+#if ON_CPU && SLOT_WORDS == 2
+    /* Word by word, or the compiler widens each term. */
+    const uint low = (uint)s + part;
+    const uint high = (uint)(s >> 32) + (part >> 31) + (low < (uint)part);
+    return (long)((ulong)high << 32 | low);
+#else
     return s + part;
+#endif
 }
 #endif
 
