@@ -191,6 +191,10 @@ INLINE uint encode_narrow(real x, int width, int mantissa, uint highest, uint na
 INLINE ushort encode_f16(result r) {
 #if PTX
     CONVERTED("cvt.rn.f16.f32 %0, %1;", r.rounded);
+#elif ON_POCL && defined(__F16C__)
+    ushort narrow;
+    __builtin_store_halff(as_float(round_to_odd(r.rounded)), (half *)&narrow);
+    return narrow;
 #else
     return encode_narrow(r.rounded, 16, mantissa_of_f16, 0x7c00, 0x7e00);
 #endif
