@@ -70,7 +70,6 @@ static void print_gpu_defines(text *out, const device_caps *device, const varian
     define(out, "MERGES_ON_ARRIVAL", kind->merges_on_arrival);
     define(out, "ALIGNED", kind->aligned);
     define(out, "WINDOWS", kind->windows);
-    define(out, "ROWS_INSIDE", kind->rows_inside);
     define(out, "IN_SUB_GROUP", kind->in_sub_group);
     define(out, "STREAMS", kind->streams);
     define(out, "FLAT_RESULTS", kind->flat_results);
@@ -110,6 +109,7 @@ void print_defines(text *out, const problem *job, const device_caps *device, con
     define(out, "RAGGED", !kind->whole_steps);
     define(out, "STEP_LENGTH", kind->step_length);
     define(out, "UNIT_RUN_STRIDE", kind->unit_run_stride);
+    define(out, "ROWS_INSIDE", kind->rows_inside);
     define(out, "PACKED", kind->packed);
     define(out, "ONE_STEP", kind->one_step);
     if (on_cpu)

@@ -8,7 +8,7 @@
 #include "common/table.h"
 
 /* The longest chains of additions into one float. Each may err by 2^-24 of the sum, and the bound
- * is 168 of those. A CPU has two levels of chains. */
+ * is 168 of those. A CPU has two levels of chains, and merges in trees. */
 constexpr int GPU_CHAIN = 128;
 constexpr int CPU_CHAIN = 64;
 constexpr int MERGE_CHAIN = 32;
@@ -54,7 +54,7 @@ typedef struct draft {
     int64_t across;
     int64_t steps_per_turn; /* of the schedule's loop */
     int64_t max_steps;      /* in a split */
-    bool rows_are_inner;
+    bool in_groups;
     staging staging;
     /* The comb of a GPU's rows and columns. Its teeth lie along a reduced block from `run_block`
      * on, `tooth_pitch` places apart, or as many steps if that is the run. */

@@ -15,6 +15,8 @@ constexpr int MAX_SHORT_ROW = 8;
 constexpr int SHORT_RUN = 64;
 /* This many runs pay for folding a long row's columns at the end. */
 constexpr int MANY_RUNS = 32;
+/* Fewer lines of short rows in a step gain nothing. */
+constexpr int MIN_PACKED_LINES = 4;
 /* Fewer streams of stores than this fill their cache lines without a band. */
 constexpr int MIN_BAND_WIDTH = 12;
 /* Results in a band of short lines, so that it fills several cache lines of each stream. */
@@ -64,10 +66,11 @@ static void draft_rows(draft *d) {
 
 /* Such a tile can be no more or less than a line. */
 static bool packs_whole_lines(const draft *d) {
-    return d->variant.schedule == CPU_COLUMNS && d->step_length > 1 && !d->rows_are_inner;
+    return d->variant.schedule == CPU_COLUMNS && d->step_length > 1 && !d->in_groups;
 }
 
-/* Sets what all the kinds of columns share. Each result has `step_length` columns. */
+/* Sets what all the kinds of columns share. Each result has `step_length` columns, or as many rows.
+ */
 static void finish_columns(draft *d) {
     variant *v = &d->variant;
     const int64_t steps = step_count(d);
@@ -80,27 +83,67 @@ static void finish_columns(draft *d) {
             v->batch = (int)lesser(steps, steps <= MAX_BATCH ? MAX_BATCH : DEFAULT_BATCH);
     }
     v->packed = !v->strided && (d->step_length > 1 || !d->specialises);
-    v->one_step = d->specialises && steps == v->batch && d->max_fold >= steps * d->step_length;
+    v->one_step = d->specialises && steps == v->batch &&
+                  d->max_fold >= steps * d->step_length * row_length(d);
     int64_t line = d->line ? d->line : d->results;
     d->width = packs_whole_lines(d) ? line : tile_width(d, line, v->columns / d->step_length);
+    if (d->in_groups)
+        d->width = greater(d->width / d->inner, 1) * d->inner;
     d->steps_per_turn = v->batch;
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN * v->batch;
 }
 
-/* The rows of a narrow inner block that one step takes, so that it is long and whole lanes. */
-static int64_t rows_to_pack(const draft *d, const variant *v) {
-    const block inner = fastest_block(d);
+/* The places of the run that one step takes, so that it is long and whole lanes. Each is `span`
+ * neighbouring elements. */
+static int64_t places_to_pack(const draft *d, int64_t span) {
     const block run = run_of(d);
-    if (run.stride != inner.size || inner.size > v->columns / 4)
+    if (run.stride != span || span > d->variant.columns / 4)
         return 1;
     /* Folding the copies costs as much as a batch, so there should be several. */
-    int64_t rows = lesser(v->columns / 2 / inner.size, d->job->reduced_count / (4 * MAX_BATCH));
-    rows = lesser(greater(rows, CPU_LANES / inner.size), d->max_fold);
-    if (rows >= run.size)
+    int64_t places = lesser(d->variant.columns / 2 / span,
+                            d->job->reduced_count / row_length(d) / (4 * MAX_BATCH));
+    places = lesser(greater(places, CPU_LANES / span), d->max_fold / row_length(d));
+    if (places >= run.size)
         return run.size;
-    int64_t granule = aligning_count(inner.size, CPU_LANES);
-    granule = rows >= granule ? granule : 1;
-    return round_up(even_part(run.size, greater(rows - rows % granule, 1)), granule);
+    int64_t granule = aligning_count(span, CPU_LANES);
+    granule = places >= granule ? granule : 1;
+    return round_up(even_part(run.size, greater(places - places % granule, 1)), granule);
+}
+
+/* Whether many runs of each group of `inner` results lie between those of the groups in `next`, so
+ * that all should stream together. */
+static bool interleaves(const draft *d, int64_t inner, block next) {
+    const block run = run_of(d);
+    const int64_t runs = blocks_size(&d->form.reduced, 1), span = inner * run.size;
+    /* A row by itself has a good schedule too; a group of several results would be a tiny tile. */
+    const int64_t enough_runs = inner > 1 ? 2 : span < SHORT_RUN ? DEFAULT_BATCH : MANY_RUNS;
+    return d->specialises && d->job->reduced_count > 0 && run.stride == inner &&
+           next.stride == span && run.size <= d->max_fold && span <= d->variant.columns / 4 &&
+           runs >= enough_runs;
+}
+
+static void draft_groups(draft *d, int64_t inner, block next) {
+    d->in_groups = true;
+    d->inner = inner;
+    d->step_length = run_of(d).size;
+    d->line = inner * next.size;
+    finish_columns(d);
+}
+
+/* A line of rows may be too short for a step, and then be packed with those that follow it. */
+static bool draft_rows_inside(draft *d, block next) {
+    const int64_t span = run_of(d).size * next.size;
+    d->run_block = 1;
+    const int64_t places = reduces_padding(d) ? 1 : places_to_pack(d, span);
+    if (places < MIN_PACKED_LINES) {
+        d->run_block = 0;
+        return false;
+    }
+    d->variant.rows_inside = true;
+    d->inner = d->line = next.size;
+    d->step_length = places;
+    finish_columns(d);
+    return true;
 }
 
 static void draft_gathered(draft *d) {
@@ -110,15 +153,20 @@ static void draft_gathered(draft *d) {
 
 static void draft_kept_fastest(draft *d) {
     const block inner = fastest_block(d);
-    int64_t rows = rows_to_pack(d, &d->variant);
-    bool fills_lanes = inner.size * rows >= CPU_LANES / 2 &&
+    const block next = block_at(&d->form.kept, 1);
+    if (inner.stride == 1 && inner.size < SHORT_RUN && interleaves(d, inner.size, next)) {
+        draft_groups(d, inner.size, next);
+        return;
+    }
+    const int64_t places = places_to_pack(d, inner.size);
+    bool fills_lanes = inner.size * places >= CPU_LANES / 2 &&
                        inner.size * d->job->reduced_count >= (int64_t)CPU_LANES * MAX_BATCH;
     if (inner.stride != 1 || (d->specialises && !fills_lanes && d->results > 2 * inner.size)) {
         draft_gathered(d);
         return;
     }
     d->inner = d->line = inner.size;
-    d->step_length = rows;
+    d->step_length = places;
     finish_columns(d);
 }
 
@@ -127,11 +175,6 @@ static void draft_reduced_fastest(draft *d) {
     const block next = block_at(&d->form.kept, 0);
     const int64_t runs = blocks_size(&d->form.reduced, 1);
     const bool adjacent = row.stride == 1 && next.stride == row.size && row.size <= d->max_fold;
-    /* Many runs of each result lie between its neighbours', so those should stream together. */
-    const bool interleaves =
-        adjacent &&
-        (row.size < SHORT_RUN ? runs >= DEFAULT_BATCH
-                              : runs >= MANY_RUNS && row.size <= d->variant.columns / 4);
     const bool has_choice = d->specialises && d->job->reduced_count > 0;
     const bool is_tiny = has_choice && row.size <= MAX_SHORT_ROW;
     if (is_tiny && adjacent && runs < DEFAULT_BATCH && next.size >= CPU_LANES &&
@@ -140,11 +183,9 @@ static void draft_reduced_fastest(draft *d) {
         d->variant.batch = (int)row.size;
         d->line = next.size;
         finish_columns(d);
-    } else if (has_choice && interleaves) {
-        d->rows_are_inner = true;
-        d->inner = d->step_length = row.size;
-        d->line = next.size;
-        finish_columns(d);
+    } else if (interleaves(d, 1, next)) {
+        if (!draft_rows_inside(d, next))
+            draft_groups(d, 1, next);
     } else if (is_tiny && d->results >= CPU_LANES) {
         draft_gathered(d);
     } else {
@@ -177,10 +218,11 @@ static void draft_bands(draft *d) {
         if (results_between_neighbours(d, d->job->tensors[k].md) != across)
             return;
     }
-    if (!d->specialises || d->job->desc.batch_invariant || d->device->max_fold ||
-        d->job->reduced_count * d->element_size > MAX_BAND_RESULT || step_count(d) > d->max_steps ||
-        d->words > ROW_WORDS / MIN_COLUMNS || across < MIN_BAND_WIDTH ||
-        d->results / across < CPU_LANES)
+    const bool would_cut_groups = d->in_groups && d->inner > 1;
+    if (would_cut_groups || !d->specialises || d->job->desc.batch_invariant ||
+        d->device->max_fold || d->job->reduced_count * d->element_size > MAX_BAND_RESULT ||
+        step_count(d) > d->max_steps || d->words > ROW_WORDS / MIN_COLUMNS ||
+        across < MIN_BAND_WIDTH || d->results / across < CPU_LANES)
         return;
     const int64_t most =
         lesser(d->variant.columns / 2, d->results / (CPU_LANES * wanted_groups(d)));

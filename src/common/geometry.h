@@ -135,8 +135,8 @@ typedef struct geometry {
     int64_t index_stride;
     divisor steps_per_run;
     comb comb;
-    divisor inner;      /* the results, or the elements of one, that lie side by side */
-    divisor row_length; /* GPU columns: a result's neighbouring elements at each place of a run */
+    divisor inner;      /* the results that lie side by side */
+    divisor row_length; /* columns: a result's neighbouring elements at each place of a run */
     int64_t row_index_stride;
     int32_t step_length;
     int32_t runs; /* the shortest way to find one that would do */
@@ -172,7 +172,7 @@ typedef struct phase {
     int32_t merge_lanes;    /* the most that can share a result's splits */
     int32_t arrival_shift;  /* a merge on arrival takes 2^this splits at a time */
     int32_t padding_groups; /* the first ones, which have no tile and zero the padding */
-    int32_t rows_are_inner; /* CPU columns: each result has `inner` neighbouring columns */
+    int32_t in_groups;      /* CPU columns: a tile may have several times `inner` results */
     int32_t head_groups;    /* the first ones each ask for `head_size` bytes of the source */
     int32_t head_size;
 } phase;

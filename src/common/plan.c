@@ -13,6 +13,8 @@ constexpr int NARROW_LIMIT = INT32_MAX - (1 << 24);
 constexpr int MIN_MERGE_WIDTH = 8;
 /* Over a wider tile, one group's merge takes longer than a launch for many. */
 constexpr int MAX_ARRIVAL_PASSES = 4;
+/* Splits in a CPU's merge. Each bit of this takes a set of lanes in a row of accumulators. */
+constexpr int CPU_MERGE_FOLD = 1 << 10;
 constexpr int PADDING_PER_LANE = 8;
 constexpr int SCRATCH_ALIGNMENT = 4;
 constexpr int POINTER_SIZE = 8;
@@ -73,7 +75,7 @@ static variant merge_variant(const draft *d) {
 static launch merge_launch(const draft *d, int64_t results, int64_t parts) {
     variant kind = merge_variant(d);
     int64_t width = kind.columns;
-    int64_t fold = INT64_C(2) * MERGE_CHAIN;
+    int64_t fold = CPU_MERGE_FOLD;
     if (!d->tune->on_cpu) {
         int64_t lanes = power_of_two_up(divide_up(lesser(parts, d->max_fold), d->tune->unroll));
         width =
@@ -108,7 +110,7 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
         make_launch(d->variant, results, d->line ? d->line : results, d->width, divide_steps(d));
     next.phase.across = make_divisor(d->across);
     next.phase.lanes = make_divisor(d->lanes);
-    next.phase.rows_are_inner = d->rows_are_inner;
+    next.phase.in_groups = d->in_groups;
 
     for (int i = 0;; i++) {
         const int64_t splits = next.phase.splits;

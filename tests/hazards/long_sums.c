@@ -17,9 +17,33 @@ static void equal_fractions(line *l) {
     expect(l, TENRED_VAR, 0);
 }
 
+/* Each small term is lost if it meets the 1 alone, and they lie so that each link of a CPU's three
+ * levels of chains brings one. */
+static void halves_of_the_last_place(line *l) {
+    constexpr int LINKS = 64;
+    long double total = 1;
+    fill(l, 0);
+    l->x[0] = 1;
+    for (int64_t pitch = 128; pitch < l->n; pitch *= LINKS) {
+        for (int link = 1; link < LINKS; link++) {
+            l->x[link * pitch] = 0x1p-24L;
+            total += 0x1p-24L;
+        }
+    }
+    expect_near(l, TENRED_SUM, total, SUM_BOUND);
+}
+
 void long_sums_do_not_stall(void **) {
     in_layout(&f32_sums, along_middle(&f32_sums, "abc", 1, 20000000, 2), ones);
     at_length(&f32_sums, 1 << 22, equal_fractions);
     on_every_schedule(&f32_sums, equal_fractions);
     on_every_schedule_at_length(&f32_sums, equal_fractions);
+
+    /* A small state gets the widest tiles. */
+    const kit sum = {{.src.type = TENRED_F32, .outputs = {{OUTPUT(SUM, F32)}}}, .is_part = true};
+    in_layout(&sum, along_middle(&sum, "abc", 1, 1 << 25, 1), halves_of_the_last_place);
+    layout odd_rows = along_middle(&sum, "abc", 32, 50, 1023);
+    odd_rows.axes[0] = 0;
+    odd_rows.axes[odd_rows.axis_count++] = 2;
+    in_layout(&sum, odd_rows, equal_fractions);
 }

@@ -33,6 +33,10 @@ INLINE uint step_length(const context *c) {
     return STEP_LENGTH ? STEP_LENGTH : (uint)c->geometry->step_length;
 }
 
+INLINE uint row_length(const context *c) {
+    return ROWS_INSIDE ? (uint)c->geometry->row_length.value : 1;
+}
+
 #if ON_CPU
 #define MAX_TEETH 1
 #else

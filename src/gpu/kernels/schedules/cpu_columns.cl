@@ -1,8 +1,9 @@
 /* Columns on a CPU: BATCH steps at a time stream into a row of accumulators. A column is
  *
- *  - by default, an element of a contiguous stretch. With PACKED a result has several columns:
- *    rows of a narrow inner block follow one another, or else a short reduced block lies inside
- *    each result (rows_are_inner). The copies are folded at the end;
+ *  - by default, an element of a contiguous stretch. With PACKED a step is several places of the
+ *    run, each of which is a copy of geometry.inner results. A tile is one such group of columns
+ *    or, with phase.in_groups, several side by side. With ROWS_INSIDE each result of each copy is
+ *    a short row. The copies are folded at the end;
  *  - with SHORT_ROWS, a result whose run is one batch, which the compiler de-interleaves;
  *  - with STRIDED, a result anywhere, whose elements are gathered. */
 
@@ -14,12 +15,18 @@ typedef struct columns {
     number next_base;
     number lead; /* steps between a prefetch and its use */
     number offset[STRIDED ? PITCH : 1];
-    uint copy[PACKED ? PITCH : 1]; /* the place in its step */
+    uint copy[PACKED ? PITCH : 1];                  /* the place in its step */
+    number index[PACKED && USES_INDEX ? PITCH : 1]; /* from its step's */
 } columns;
+
+/* Columns are so few that floats divide them exactly, which is cheaper than divide(). */
+INLINE int divide_column(int n, long by) {
+    return (int)(((float)n + 0.5f) * (1.0f / (float)by));
+}
 
 INLINE void find_columns(const context *c, const tile *t, number next, columns *all) {
     const geometry *g = c->geometry;
-    all->count = t->count * (PACKED ? g->step_length : 1);
+    all->count = t->count * (PACKED ? g->step_length : 1) * row_length(c);
     all->base = STRIDED ? 0 : walk_to(c, g->result_offset, t->first);
     all->lead = (STREAM_LEAD / ((uint)all->count * ELEMENT_SIZE * BATCH) + 1) * BATCH;
     all->lead = ONE_STEP ? BATCH : all->lead;
@@ -33,11 +40,16 @@ INLINE void find_columns(const context *c, const tile *t, number next, columns *
             all->offset[i] += walk_term_at(term, t->first + (number)i);
     }
 #elif PACKED
-    const bool rows_are_inner = c->phase->rows_are_inner;
-    const divisor inner = g->inner;
+    const int row = row_length(c), copies = g->step_length;
+    const long inner = g->inner.value;
+    const number row_stride = g->row_index_stride, copy_stride = g->index_stride;
     EACH_IN_LANES (i, all->count) {
-        uint outer = divide((uint)i, inner);
-        all->copy[i] = rows_are_inner ? (uint)i - outer * (uint)inner.value : outer;
+        const int result = ROWS_INSIDE ? divide_column(i, row) : i;
+        const int place = divide_column(result, inner);
+        all->copy[i] = place - divide_column(place, copies) * copies;
+        if (USES_INDEX)
+            all->index[USES_INDEX ? i : 0] =
+                all->copy[i] * copy_stride + (number)(i - result * row) * row_stride;
     }
 #endif
 }
@@ -63,6 +75,7 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
     }
     EACH_LANE (i, first) {
         const uint copy = PACKED ? all->copy[PACKED ? i : 0] : 0;
+        const number index = PACKED && USES_INDEX ? all->index[PACKED && USES_INDEX ? i : 0] : 0;
         batch b;
         EACH (u, BATCH) {
 #if STRIDED
@@ -77,7 +90,7 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
                 set_element(&b, u, copies[u][lane]);
             else
                 read_element(&b, u, at);
-            b.index[u] = covered[u].index + copy * (number)c->geometry->index_stride;
+            b.index[u] = covered[u].index + index;
         }
         b.evenly_spaced = RUNS == ONE_RUN || SHORT_ROWS;
         b.in_words = false;
@@ -114,31 +127,51 @@ INLINE void fold_steps(const context *c, const tile *t, __private uint *row, con
     }
 }
 
-/* Folds each result's columns into one, and returns the row that holds them. */
-INLINE const __private uint *fold_copies(const context *c, __private uint *row,
-                                         __private uint *spare, long count) {
-    uint copies = c->geometry->step_length;
-    if (!c->phase->rows_are_inner) {
-        clear_row(row + count * copies, CPU_LANES);
-        while (copies > 1) {
-            uint kept = (copies + 1) / 2;
-            add_row(c, row, row + kept * count, (copies - kept) * count);
-            copies = kept;
-        }
-        return row;
-    }
-    copies = halve_neighbours(c, row, count, copies);
+/* Adds the upper half of a group's copies, each of `size` columns, to the lower. */
+INLINE void halve_group(const context *c, __private uint *group, long size, uint copies) {
+    add_row(c, group, group + (copies + 1) / 2 * size, copies / 2 * size);
+}
+
+/* Folds the copies of each group of `size` results, and returns the row that holds all `count`. */
+INLINE const __private uint *fold_groups(const context *c, __private uint *row,
+                                         __private uint *spare, long count, int size, uint copies) {
+    if (size == 1)
+        copies = halve_neighbours(c, row, count, copies);
     if (copies == 1)
         return row;
+    const int pitch = size * copies;
+    clear_row(row + count * copies, CPU_LANES);
+    /* Gathers are slow, and a long chain of them would be inexact too. */
+    for (; copies > 1 && size * copies > CPU_LANES; copies = (copies + 1) / 2) {
+#pragma nounroll
+        for (int first = 0; first * size < count * pitch; first += pitch)
+            halve_group(c, row + first, size, copies);
+    }
     clear_row(spare, count);
 #pragma nounroll
     for (uint copy = 0; copy < copies; copy++) {
         EACH_IN_LANES (i, count) {
-            int column = (int)LESSER(i, count - 1) * copies + copy;
+            const int result = LESSER((int)i, (int)count - 1);
+            const int column = result + divide_column(result, size) * (pitch - size) + copy * size;
             put(spare, i, combine_states(get(spare, i), get(row, column), &c->args));
         }
     }
     return spare;
+}
+
+/* Folds each result's columns into one, and returns the row that holds them. */
+INLINE const __private uint *fold_copies(const context *c, __private uint *row,
+                                         __private uint *spare, long count) {
+    const geometry *g = c->geometry;
+    uint copies = g->step_length;
+    if (!c->phase->in_groups) {
+        const long size = count * row_length(c);
+        clear_row(row + size * copies, CPU_LANES);
+        for (; copies > 1; copies = (copies + 1) / 2)
+            halve_group(c, row, size, copies);
+    }
+    return fold_groups(c, row, spare, count, ROWS_INSIDE ? 1 : (int)g->inner.value,
+                       ROWS_INSIDE ? row_length(c) : copies);
 }
 
 INLINE const __private uint *fold_results(const context *c, const tile *t, number next,

@@ -26,10 +26,6 @@ typedef struct column {
     bool wraps;
 } column;
 
-INLINE uint row_length(const context *c) {
-    return ROWS_INSIDE ? (uint)c->geometry->row_length.value : 1;
-}
-
 INLINE share find_share(const context *c, const tile *t) {
     const phase *p = c->phase;
     const uint results = (uint)LESSER((number)t->count, (number)c->geometry->inner.value);
