@@ -11,7 +11,9 @@
  * is 168 of those. A CPU has two levels of chains, and merges in trees. */
 constexpr int GPU_CHAIN = 128;
 constexpr int CPU_CHAIN = 64;
-constexpr int MERGE_CHAIN = 32;
+constexpr int GPU_MERGE_CHAIN = 32;
+/* A CPU merges up to 2^this splits at once. */
+constexpr int CPU_MERGE_DEPTH = 10;
 
 /* Bytes of source for each byte of scratch, beyond a fixed allowance. A chain that is just too
  * long makes two splits, so this is twice what 1% asks for. */
@@ -54,7 +56,7 @@ typedef struct draft {
     int64_t across;
     int64_t steps_per_turn; /* of the schedule's loop */
     int64_t max_steps;      /* in a split */
-    bool in_groups;
+    bool in_bundles;        /* see cpu_columns.cl */
     staging staging;
     /* The comb of a GPU's rows and columns. Its teeth lie along a reduced block from `run_block`
      * on, `tooth_pitch` places apart, or as many steps if that is the run. */

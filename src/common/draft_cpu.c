@@ -6,6 +6,7 @@
 /* Words in a row of accumulators: a third of a first-level cache. */
 constexpr int ROW_WORDS = 4096;
 constexpr int MIN_COLUMNS = 256;
+static_assert(MIN_COLUMNS >= (CPU_MERGE_DEPTH + 1) * CPU_LANES, "a row holds the stack of a merge");
 /* Steps that stream at once. More would outrun the hardware's prefetchers. */
 constexpr int MAX_BATCH = 8;
 constexpr int DEFAULT_BATCH = 4;
@@ -66,11 +67,10 @@ static void draft_rows(draft *d) {
 
 /* Such a tile can be no more or less than a line. */
 static bool packs_whole_lines(const draft *d) {
-    return d->variant.schedule == CPU_COLUMNS && d->step_length > 1 && !d->in_groups;
+    return d->variant.schedule == CPU_COLUMNS && d->step_length > 1 && !d->in_bundles;
 }
 
-/* Sets what all the kinds of columns share. Each result has `step_length` columns, or as many rows.
- */
+/* Sets what all the kinds of columns share. A result has step_length * row_length() of them. */
 static void finish_columns(draft *d) {
     variant *v = &d->variant;
     const int64_t steps = step_count(d);
@@ -87,7 +87,7 @@ static void finish_columns(draft *d) {
                   d->max_fold >= steps * d->step_length * row_length(d);
     int64_t line = d->line ? d->line : d->results;
     d->width = packs_whole_lines(d) ? line : tile_width(d, line, v->columns / d->step_length);
-    if (d->in_groups)
+    if (d->in_bundles)
         d->width = greater(d->width / d->inner, 1) * d->inner;
     d->steps_per_turn = v->batch;
     d->max_steps = (int64_t)CPU_CHAIN * CPU_CHAIN * v->batch;
@@ -110,20 +110,20 @@ static int64_t places_to_pack(const draft *d, int64_t span) {
     return round_up(even_part(run.size, greater(places - places % granule, 1)), granule);
 }
 
-/* Whether many runs of each group of `inner` results lie between those of the groups in `next`, so
- * that all should stream together. */
+/* Whether many runs of each bundle of `inner` results lie between those of the bundles in `next`,
+ * so that all should stream together. */
 static bool interleaves(const draft *d, int64_t inner, block next) {
     const block run = run_of(d);
     const int64_t runs = blocks_size(&d->form.reduced, 1), span = inner * run.size;
-    /* A row by itself has a good schedule too; a group of several results would be a tiny tile. */
+    /* A row by itself has a good schedule too; a bundle of several results would be a tiny tile. */
     const int64_t enough_runs = inner > 1 ? 2 : span < SHORT_RUN ? DEFAULT_BATCH : MANY_RUNS;
     return d->specialises && d->job->reduced_count > 0 && run.stride == inner &&
            next.stride == span && run.size <= d->max_fold && span <= d->variant.columns / 4 &&
            runs >= enough_runs;
 }
 
-static void draft_groups(draft *d, int64_t inner, block next) {
-    d->in_groups = true;
+static void draft_bundles(draft *d, int64_t inner, block next) {
+    d->in_bundles = true;
     d->inner = inner;
     d->step_length = run_of(d).size;
     d->line = inner * next.size;
@@ -155,7 +155,7 @@ static void draft_kept_fastest(draft *d) {
     const block inner = fastest_block(d);
     const block next = block_at(&d->form.kept, 1);
     if (inner.stride == 1 && inner.size < SHORT_RUN && interleaves(d, inner.size, next)) {
-        draft_groups(d, inner.size, next);
+        draft_bundles(d, inner.size, next);
         return;
     }
     const int64_t places = places_to_pack(d, inner.size);
@@ -185,7 +185,7 @@ static void draft_reduced_fastest(draft *d) {
         finish_columns(d);
     } else if (interleaves(d, 1, next)) {
         if (!draft_rows_inside(d, next))
-            draft_groups(d, 1, next);
+            draft_bundles(d, 1, next);
     } else if (is_tiny && d->results >= CPU_LANES) {
         draft_gathered(d);
     } else {
@@ -218,8 +218,8 @@ static void draft_bands(draft *d) {
         if (results_between_neighbours(d, d->job->tensors[k].md) != across)
             return;
     }
-    const bool would_cut_groups = d->in_groups && d->inner > 1;
-    if (would_cut_groups || !d->specialises || d->job->desc.batch_invariant ||
+    const bool would_cut_bundles = d->in_bundles && d->inner > 1;
+    if (would_cut_bundles || !d->specialises || d->job->desc.batch_invariant ||
         d->device->max_fold || d->job->reduced_count * d->element_size > MAX_BAND_RESULT ||
         step_count(d) > d->max_steps || d->words > ROW_WORDS / MIN_COLUMNS ||
         across < MIN_BAND_WIDTH || d->results / across < CPU_LANES)

@@ -172,7 +172,7 @@ typedef struct phase {
     int32_t merge_lanes;    /* the most that can share a result's splits */
     int32_t arrival_shift;  /* a merge on arrival takes 2^this splits at a time */
     int32_t padding_groups; /* the first ones, which have no tile and zero the padding */
-    int32_t in_groups;      /* CPU columns: a tile may have several times `inner` results */
+    int32_t in_bundles;     /* CPU columns: a tile may have several times `inner` results */
     int32_t head_groups;    /* the first ones each ask for `head_size` bytes of the source */
     int32_t head_size;
 } phase;

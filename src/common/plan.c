@@ -13,8 +13,6 @@ constexpr int NARROW_LIMIT = INT32_MAX - (1 << 24);
 constexpr int MIN_MERGE_WIDTH = 8;
 /* Over a wider tile, one group's merge takes longer than a launch for many. */
 constexpr int MAX_ARRIVAL_PASSES = 4;
-/* Splits in a CPU's merge. Each bit of this takes a set of lanes in a row of accumulators. */
-constexpr int CPU_MERGE_FOLD = 1 << 10;
 constexpr int PADDING_PER_LANE = 8;
 constexpr int SCRATCH_ALIGNMENT = 4;
 constexpr int POINTER_SIZE = 8;
@@ -75,12 +73,12 @@ static variant merge_variant(const draft *d) {
 static launch merge_launch(const draft *d, int64_t results, int64_t parts) {
     variant kind = merge_variant(d);
     int64_t width = kind.columns;
-    int64_t fold = CPU_MERGE_FOLD;
+    int64_t fold = INT64_C(1) << CPU_MERGE_DEPTH;
     if (!d->tune->on_cpu) {
         int64_t lanes = power_of_two_up(divide_up(lesser(parts, d->max_fold), d->tune->unroll));
         width =
             lesser(clamp(kind.group_size / lanes, MIN_MERGE_WIDTH, kind.group_size), d->results);
-        fold = kind.group_size / width * MERGE_CHAIN;
+        fold = kind.group_size / width * GPU_MERGE_CHAIN;
     }
     return make_launch(kind, results, results, width,
                        in_stretches(parts, even_part(parts, lesser(fold, d->max_fold))));
@@ -110,7 +108,7 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
         make_launch(d->variant, results, d->line ? d->line : results, d->width, divide_steps(d));
     next.phase.across = make_divisor(d->across);
     next.phase.lanes = make_divisor(d->lanes);
-    next.phase.in_groups = d->in_groups;
+    next.phase.in_bundles = d->in_bundles;
 
     for (int i = 0;; i++) {
         const int64_t splits = next.phase.splits;
@@ -123,7 +121,7 @@ static void list_launches(plan *p, const draft *d, launch *launches, int64_t pad
         next.phase.input = (i + 1) % 2 * pad_words[0];
         p->info.launch_count = p->info.phase_count = i + 1;
         if (on_arrival) {
-            int most = log2_up(power_of_two_down(next.phase.merge_lanes * MERGE_CHAIN));
+            int most = log2_up(power_of_two_down(next.phase.merge_lanes * GPU_MERGE_CHAIN));
             int levels = (int)divide_up(log2_up(splits), most);
             next.phase.arrival_shift = (int32_t)divide_up(log2_up(splits), levels);
             p->info.phase_count += levels;

@@ -21,7 +21,7 @@ endfunction()
 
 tenred_add_bench(layouts 46 WORDS --batch=layouts)
 tenred_add_bench(bands 14 WORDS --batch=bands)
-tenred_add_bench(groups 23 LABELS slow WORDS --batch=groups)
+tenred_add_bench(bundles 25 LABELS slow WORDS --batch=bundles)
 tenred_add_bench(combs 26 LABELS slow WORDS --profile=nvidia --batch=combs --max-fold=24 --batch=combs)
 tenred_add_bench(words 24 LABELS slow WORDS --batch=words)
 tenred_add_bench(post_ops 15 LABELS slow WORDS --batch=post_ops)

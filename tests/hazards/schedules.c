@@ -44,7 +44,7 @@ static const way plain_ways[] = {
     {"gpu_staged", "Bac3b", {"ONE_STEP 0"}, .parted = true},
     {"gpu_columns", "Bac3b", .defines = {"ROWS_INSIDE 1"}},
     {"cpu_columns", "Bac3b", .defines = {"ROWS_INSIDE 1"}},
-    {"cpu_columns", "BaC4b3c", .defines = {"PACKED 1"}}, /* groups side by side */
+    {"cpu_columns", "BaC4b3c", .defines = {"PACKED 1"}}, /* bundles side by side */
 };
 
 static const way padded_ways[] = {

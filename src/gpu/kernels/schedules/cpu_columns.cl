@@ -1,8 +1,8 @@
 /* Columns on a CPU: BATCH steps at a time stream into a row of accumulators. A column is
  *
  *  - by default, an element of a contiguous stretch. With PACKED a step is several places of the
- *    run, each of which is a copy of geometry.inner results. A tile is one such group of columns
- *    or, with phase.in_groups, several side by side. With ROWS_INSIDE each result of each copy is
+ *    run, each of which is a copy of geometry.inner results. A tile is one such bundle of columns
+ *    or, with phase.in_bundles, several side by side. With ROWS_INSIDE each result of each copy is
  *    a short row. The copies are folded at the end;
  *  - with SHORT_ROWS, a result whose run is one batch, which the compiler de-interleaves;
  *  - with STRIDED, a result anywhere, whose elements are gathered. */
@@ -127,14 +127,15 @@ INLINE void fold_steps(const context *c, const tile *t, __private uint *row, con
     }
 }
 
-/* Adds the upper half of a group's copies, each of `size` columns, to the lower. */
-INLINE void halve_group(const context *c, __private uint *group, long size, uint copies) {
-    add_row(c, group, group + (copies + 1) / 2 * size, copies / 2 * size);
+/* Adds the upper half of a bundle's copies, each of `size` columns, to the lower. */
+INLINE void halve_bundle(const context *c, __private uint *bundle, long size, uint copies) {
+    add_row(c, bundle, bundle + (copies + 1) / 2 * size, copies / 2 * size);
 }
 
-/* Folds the copies of each group of `size` results, and returns the row that holds all `count`. */
-INLINE const __private uint *fold_groups(const context *c, __private uint *row,
-                                         __private uint *spare, long count, int size, uint copies) {
+/* Folds the copies of each bundle of `size` results, and returns the row that holds all `count`. */
+INLINE const __private uint *fold_bundles(const context *c, __private uint *row,
+                                          __private uint *spare, long count, int size,
+                                          uint copies) {
     if (size == 1)
         copies = halve_neighbours(c, row, count, copies);
     if (copies == 1)
@@ -145,7 +146,7 @@ INLINE const __private uint *fold_groups(const context *c, __private uint *row,
     for (; copies > 1 && size * copies > CPU_LANES; copies = (copies + 1) / 2) {
 #pragma nounroll
         for (int first = 0; first * size < count * pitch; first += pitch)
-            halve_group(c, row + first, size, copies);
+            halve_bundle(c, row + first, size, copies);
     }
     clear_row(spare, count);
 #pragma nounroll
@@ -164,14 +165,14 @@ INLINE const __private uint *fold_copies(const context *c, __private uint *row,
                                          __private uint *spare, long count) {
     const geometry *g = c->geometry;
     uint copies = g->step_length;
-    if (!c->phase->in_groups) {
+    if (!c->phase->in_bundles) {
         const long size = count * row_length(c);
         clear_row(row + size * copies, CPU_LANES);
         for (; copies > 1; copies = (copies + 1) / 2)
-            halve_group(c, row, size, copies);
+            halve_bundle(c, row, size, copies);
     }
-    return fold_groups(c, row, spare, count, ROWS_INSIDE ? 1 : (int)g->inner.value,
-                       ROWS_INSIDE ? row_length(c) : copies);
+    return fold_bundles(c, row, spare, count, ROWS_INSIDE ? 1 : (int)g->inner.value,
+                        ROWS_INSIDE ? row_length(c) : copies);
 }
 
 INLINE const __private uint *fold_results(const context *c, const tile *t, number next,
