@@ -17,8 +17,8 @@ static void equal_fractions(line *l) {
     expect(l, TENRED_VAR, 0);
 }
 
-/* Each small term is lost if it meets the 1 alone, and they lie so that each link of a CPU's three
- * levels of chains brings one. */
+/* Each small term is lost if it meets the 1 alone, and they lie so that each link of a CPU's two
+ * levels of chains brings one, and so does each split of its merge. */
 static void halves_of_the_last_place(line *l) {
     constexpr int LINKS = 64;
     long double total = 1;

@@ -68,10 +68,10 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
     }
 #endif
     const bool is_copied = COPIES_LANES && !whole;
-    element copies[BATCH][CPU_LANES];
+    element copied[BATCH][CPU_LANES];
     EACH (u, is_copied ? BATCH : 0) {
         const number offset = all->base + covered[u].offset + first * ELEMENT_SIZE;
-        copy_lanes(c, covered[u].room ? offset : 0, 1, copies[u]);
+        copy_lanes(c, covered[u].room ? offset : 0, 1, copied[u]);
     }
     EACH_LANE (i, first) {
         const uint copy = PACKED ? all->copy[PACKED ? i : 0] : 0;
@@ -87,7 +87,7 @@ INLINE void fold_lanes(const context *c, __private uint *row, const columns *all
 #endif
             b.live[u] = whole || is_below(lane, all->count - first) & (copy < covered[u].room);
             if (is_copied)
-                set_element(&b, u, copies[u][lane]);
+                set_element(&b, u, copied[u][lane]);
             else
                 read_element(&b, u, at);
             b.index[u] = covered[u].index + index;
@@ -141,11 +141,12 @@ INLINE const __private uint *fold_bundles(const context *c, __private uint *row,
     if (copies == 1)
         return row;
     const int pitch = size * copies;
-    clear_row(row + count * copies, CPU_LANES);
+    const long end = count * copies;
+    clear_row(row + end, CPU_LANES);
     /* Gathers are slow, and a long chain of them would be inexact too. */
     for (; copies > 1 && size * copies > CPU_LANES; copies = (copies + 1) / 2) {
 #pragma nounroll
-        for (int first = 0; first * size < count * pitch; first += pitch)
+        for (int first = 0; first < end; first += pitch)
             halve_bundle(c, row + first, size, copies);
     }
     clear_row(spare, count);

@@ -4,7 +4,7 @@
 
 /* The first phase's chains use up most of the error bound, so splits meet in a tree. `stack` holds
  * a set of lanes for each 1 among the bits of the number seen; its first set ends up with all. */
-INLINE void merge_lanes(const context *c, const tile *t, long first, __private uint *stack) {
+INLINE void merge_set(const context *c, const tile *t, long first, __private uint *stack) {
     __private uint *top = stack;
 #pragma nounroll
     for (number split = t->first_step; split < t->end_step; split++, top += CPU_LANES) {
@@ -25,7 +25,7 @@ INLINE const __private uint *fold_results(const context *c, const tile *t, numbe
                                           __private uint *total, __private uint *spare) {
 #pragma nounroll
     for (long first = 0; first < t->count; first += CPU_LANES) {
-        merge_lanes(c, t, first, spare);
+        merge_set(c, t, first, spare);
         EACH (w, WORDS)
             *(lane_words *)(total + w * PITCH + first) = *(const lane_words *)(spare + w * PITCH);
     }

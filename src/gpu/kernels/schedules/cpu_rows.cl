@@ -11,16 +11,16 @@ INLINE void fold_segment(const context *c, __private uint *lanes, number base, s
     const long stride = STRIDED ? c->geometry->element_stride : ELEMENT_SIZE;
     const __global uchar *first = c->src + (number)(base + covered.offset);
     const bool is_copied = COPIES_LANES && !whole;
-    element copies[BATCH * CPU_LANES];
+    element copied[BATCH * CPU_LANES];
     if (is_copied)
-        copy_lanes(c, base + covered.offset, BATCH, copies);
+        copy_lanes(c, base + covered.offset, BATCH, copied);
     EACH_LANE (i, 0) {
         batch b;
         EACH (u, BATCH) {
             long place = u * CPU_LANES + i;
             b.live[u] = whole || is_below(lane, (long)covered.room - u * CPU_LANES);
             if (is_copied)
-                set_element(&b, u, copies[place]);
+                set_element(&b, u, copied[place]);
             else
                 read_element(&b, u, first + place * stride);
             b.index[u] = covered.index + (number)place * (number)c->geometry->index_stride;
